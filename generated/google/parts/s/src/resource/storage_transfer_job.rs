@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_transfer_job` resource.
 ///
@@ -16,2011 +16,1805 @@ use super::super::required;
 pub struct StorageTransferJob(rt::Node);
 rt::root!(StorageTransferJob, StorageTransferJobConfig, R0 = required::description);
 
-impl rt::Element for StorageTransferJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_transfer_job";
+impl Element for StorageTransferJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_transfer_job";
 }
 
 impl StorageTransferJob {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("deletion_time"),
-        rt::required("description").rules(&[rt::Rule::Length(0, 1024)]),
-        rt::optional("event_stream").list().block::<StorageTransferJobEventStreamOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["event_stream", "schedule"])]),
-        rt::computed("id"),
-        rt::computed("last_modification_time"),
-        rt::optional("logging_config").list().block::<StorageTransferJobLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("name"),
-        rt::optional("notification_config").list().block::<StorageTransferJobNotificationConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("replication_spec").list().block::<StorageTransferJobReplicationSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["replication_spec", "schedule"]), rt::Rule::AtMostOne(&["replication_spec", "transfer_spec"]), rt::Rule::Needs("", &["replication_spec", "transfer_spec"]), ]),
-        rt::optional("schedule").list().block::<StorageTransferJobScheduleOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("schedule_end_date", &[ rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(1.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(0.0, 9999.0)]), ]), rt::Rule::Within("schedule_start_date", &[ rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(1.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(0.0, 9999.0)]), ]), ]),
-        rt::optional("service_account"),
-        rt::optional("status").rules(&[rt::Rule::Values(StorageTransferJobStatus::VALUES)]),
-        rt::optional("transfer_spec").list().block::<StorageTransferJobTransferSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("object_conditions", &[ rt::Rule::Within("exclude_prefixes", &[ rt::Rule::Needs("", &[ "exclude_prefixes", "include_prefixes", "last_modified_before", "last_modified_since", "max_time_elapsed_since_last_modification", "min_time_elapsed_since_last_modification", ]), ]), ]), rt::Rule::Within("transfer_options", &[ rt::Rule::Within("delete_objects_from_source_after_transfer", &[ rt::Rule::Needs("", &[ "delete_objects_from_source_after_transfer", "delete_objects_unique_in_sink", "metadata_options", "overwrite_objects_already_existing_in_sink", "overwrite_when", ]), ]), ]), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_time"),
+		optional("deletion_policy"),
+		computed("deletion_time"),
+		required("description").rules(&[rt::Rule::Length(0, 1024)]),
+		optional("event_stream").list().block::<StorageTransferJobEventStreamOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["event_stream", "schedule"])]),
+		computed("id"),
+		computed("last_modification_time"),
+		optional("logging_config").list().block::<StorageTransferJobLoggingConfigOutputReference>().items(0, 1),
+		optional("name"),
+		optional("notification_config").list().block::<StorageTransferJobNotificationConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("replication_spec").list().block::<StorageTransferJobReplicationSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["replication_spec", "schedule"]), rt::Rule::AtMostOne(&["replication_spec", "transfer_spec"]), rt::Rule::Needs("", &["replication_spec", "transfer_spec"])]),
+		optional("schedule").list().block::<StorageTransferJobScheduleOutputReference>().items(0, 1).rules(&[rt::Rule::Within("schedule_end_date", &[rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(1.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(0.0, 9999.0)])]), rt::Rule::Within("schedule_start_date", &[rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(1.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(0.0, 9999.0)])])]),
+		optional("service_account"),
+		optional("status").rules(&[rt::Rule::Values(StorageTransferJobStatus::VALUES)]),
+		optional("transfer_spec").list().block::<StorageTransferJobTransferSpecOutputReference>().items(0, 1).rules(&[rt::Rule::Within("object_conditions", &[rt::Rule::Within("exclude_prefixes", &[rt::Rule::Needs("", &["exclude_prefixes", "include_prefixes", "last_modified_before", "last_modified_since", "max_time_elapsed_since_last_modification", "min_time_elapsed_since_last_modification"])])]), rt::Rule::Within("transfer_options", &[rt::Rule::Within("delete_objects_from_source_after_transfer", &[rt::Rule::Needs("", &["delete_objects_from_source_after_transfer", "delete_objects_unique_in_sink", "metadata_options", "overwrite_objects_already_existing_in_sink", "overwrite_when"])])])]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageTransferJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageTransferJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// When the Transfer Job was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<String> { rt::get(self, "creation_time") }
+	/// When the Transfer Job was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_time(&self) -> Token<String> { get(self, "creation_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// When the Transfer Job was deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_time(&self) -> rt::Token<String> { rt::get(self, "deletion_time") }
+	/// When the Transfer Job was deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_time(&self) -> Token<String> { get(self, "deletion_time") }
 
-    /// Unique description to identify the Transfer Job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Unique description to identify the Transfer Job.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn event_stream(&self) -> StorageTransferJobEventStreamOutputReference { rt::get(self, "event_stream") }
+	#[inline]
+	pub fn event_stream(&self) -> StorageTransferJobEventStreamOutputReference { get(self, "event_stream") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// When the Transfer Job was last modified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modification_time(&self) -> rt::Token<String> { rt::get(self, "last_modification_time") }
+	/// When the Transfer Job was last modified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modification_time(&self) -> Token<String> { get(self, "last_modification_time") }
 
-    /// Logging configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> StorageTransferJobLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// Logging configuration.
+	#[inline]
+	pub fn logging_config(&self) -> StorageTransferJobLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// The name of the Transfer Job.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the Transfer Job.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Notification configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_config(&self) -> StorageTransferJobNotificationConfigOutputReference { rt::get(self, "notification_config") }
+	/// Notification configuration.
+	#[inline]
+	pub fn notification_config(&self) -> StorageTransferJobNotificationConfigOutputReference { get(self, "notification_config") }
 
-    /// The project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project in which the resource belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Replication specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replication_spec(&self) -> StorageTransferJobReplicationSpecOutputReference { rt::get(self, "replication_spec") }
+	/// Replication specification.
+	#[inline]
+	pub fn replication_spec(&self) -> StorageTransferJobReplicationSpecOutputReference { get(self, "replication_spec") }
 
-    /// Schedule specification defining when the Transfer Job should be scheduled to start, end and what time to
-    /// run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> StorageTransferJobScheduleOutputReference { rt::get(self, "schedule") }
+	/// Schedule specification defining when the Transfer Job should be scheduled to start, end and what time to
+	/// run.
+	#[inline]
+	pub fn schedule(&self) -> StorageTransferJobScheduleOutputReference { get(self, "schedule") }
 
-    /// The user-managed service account to run the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The user-managed service account to run the job.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Status of the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Status of the job.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Transfer specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transfer_spec(&self) -> StorageTransferJobTransferSpecOutputReference { rt::get(self, "transfer_spec") }
+	/// Transfer specification.
+	#[inline]
+	pub fn transfer_spec(&self) -> StorageTransferJobTransferSpecOutputReference { get(self, "transfer_spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageTransferJobConfig<(R0,)> {
-    /// Unique description to identify the Transfer Job.
-    ///
-    /// Takes at most 1024 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobConfig<(rt::Given,)> { rt::set(self, "description", value) }
+	/// Unique description to identify the Transfer Job.
+	///
+	/// Takes at most 1024 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>>) -> StorageTransferJobConfig<(rt::Given,)> { set(self, "description", value) }
 }
 
 impl<S> StorageTransferJobConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Rule: at most one of `event_stream`, `schedule`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event_stream(self, build: impl rt::Build<StorageTransferJobEventStream>) -> Self { rt::nest(self, "event_stream", build) }
+	/// Rule: at most one of `event_stream`, `schedule`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event_stream(self, build: impl Build<StorageTransferJobEventStream>) -> Self { nest(self, "event_stream", build) }
 
-    /// Logging configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<StorageTransferJobLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// Logging configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<StorageTransferJobLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// The name of the Transfer Job.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the Transfer Job.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Notification configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_config(self, build: impl rt::Build<StorageTransferJobNotificationConfig>) -> Self { rt::nest(self, "notification_config", build) }
+	/// Notification configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_config(self, build: impl Build<StorageTransferJobNotificationConfig>) -> Self { nest(self, "notification_config", build) }
 
-    /// The project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Replication specification.
-    ///
-    /// Rule: at most one of `replication_spec`, `schedule`. Rule: at most one of `replication_spec`, `transfer_spec`. Rule: `replication_spec` or `transfer_spec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replication_spec(self, build: impl rt::Build<StorageTransferJobReplicationSpec>) -> Self { rt::nest(self, "replication_spec", build) }
+	/// Replication specification.
+	///
+	/// Rule: at most one of `replication_spec`, `schedule`. Rule: at most one of `replication_spec`, `transfer_spec`. Rule: `replication_spec` or `transfer_spec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replication_spec(self, build: impl Build<StorageTransferJobReplicationSpec>) -> Self { nest(self, "replication_spec", build) }
 
-    /// Schedule specification defining when the Transfer Job should be scheduled to start, end and what time to
-    /// run.
-    ///
-    /// Rule: at most one of `event_stream`, `schedule`. Rule: at most one of `replication_spec`, `schedule`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule(self, build: impl rt::Build<StorageTransferJobSchedule>) -> Self { rt::nest(self, "schedule", build) }
+	/// Schedule specification defining when the Transfer Job should be scheduled to start, end and what time to
+	/// run.
+	///
+	/// Rule: at most one of `event_stream`, `schedule`. Rule: at most one of `replication_spec`, `schedule`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule(self, build: impl Build<StorageTransferJobSchedule>) -> Self { nest(self, "schedule", build) }
 
-    /// The user-managed service account to run the job. If this field is specified, the given service account is
-    /// granted the necessary permissions to all applicable resources (e.g. GCS buckets) required by the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The user-managed service account to run the job. If this field is specified, the given service account is
+	/// granted the necessary permissions to all applicable resources (e.g. GCS buckets) required by the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Status of the job. Default: ENABLED. NOTE: The effect of the new job status takes place during a subsequent
-    /// job run. For example, if you change the job status from ENABLED to DISABLED, and an operation spawned by the
-    /// transfer is running, the status change would not affect the current operation.
-    ///
-    /// Takes a [`StorageTransferJobStatus`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
+	/// Status of the job. Default: ENABLED. NOTE: The effect of the new job status takes place during a subsequent
+	/// job run. For example, if you change the job status from ENABLED to DISABLED, and an operation spawned by the
+	/// transfer is running, the status change would not affect the current operation.
+	///
+	/// Takes a [`StorageTransferJobStatus`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status", value) }
 
-    /// Transfer specification.
-    ///
-    /// Rule: at most one of `replication_spec`, `transfer_spec`. Rule: `replication_spec` or `transfer_spec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transfer_spec(self, build: impl rt::Build<StorageTransferJobTransferSpec>) -> Self { rt::nest(self, "transfer_spec", build) }
+	/// Transfer specification.
+	///
+	/// Rule: at most one of `replication_spec`, `transfer_spec`. Rule: `replication_spec` or `transfer_spec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transfer_spec(self, build: impl Build<StorageTransferJobTransferSpec>) -> Self { nest(self, "transfer_spec", build) }
 }
 
 /// The values of `status`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobStatus {
-    /// `DELETED`
-    Deleted,
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
+	/// `DELETED`
+	Deleted,
+	/// `DISABLED`
+	Disabled,
+	/// `ENABLED`
+	Enabled,
 }
 rt::values!(StorageTransferJobStatus, ["DELETED", "DISABLED", "ENABLED"]);
 
 rt::shape!(StorageTransferJobEventStreamOutputReference, StorageTransferJobEventStream, R0 = required::name);
 
 impl<R0> StorageTransferJobEventStream<(R0,)> {
-    /// Specifies a unique name of the resource such as AWS SQS ARN in the form 'arn:aws:sqs:region:account_id:queue_name',
-    /// or Pub/Sub subscription resource name in the form 'projects/{project}/subscriptions/{sub}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobEventStream<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Specifies a unique name of the resource such as AWS SQS ARN in the form 'arn:aws:sqs:region:account_id:queue_name',
+	/// or Pub/Sub subscription resource name in the form 'projects/{project}/subscriptions/{sub}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageTransferJobEventStream<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> StorageTransferJobEventStream<S> {
-    /// Specifies the data and time at which Storage Transfer Service stops listening for events from this stream.
-    /// After this time, any transfers in progress will complete, but no new transfers are initiated
-    ///
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event_stream_expiration_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event_stream_expiration_time", value) }
+	/// Specifies the data and time at which Storage Transfer Service stops listening for events from this stream.
+	/// After this time, any transfers in progress will complete, but no new transfers are initiated
+	///
+	/// Takes a time as in RFC 3339.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event_stream_expiration_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "event_stream_expiration_time", value) }
 
-    /// Specifies the date and time that Storage Transfer Service starts listening for events from this stream. If
-    /// no start time is specified or start time is in the past, Storage Transfer Service starts listening
-    /// immediately
-    ///
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event_stream_start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event_stream_start_time", value) }
+	/// Specifies the date and time that Storage Transfer Service starts listening for events from this stream. If
+	/// no start time is specified or start time is in the past, Storage Transfer Service starts listening
+	/// immediately
+	///
+	/// Takes a time as in RFC 3339.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event_stream_start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "event_stream_start_time", value) }
 }
 
 impl StorageTransferJobEventStreamOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("event_stream_expiration_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-        rt::optional("event_stream_start_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("event_stream_expiration_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+		optional("event_stream_start_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+		required("name"),
+	];
 
-    /// Specifies the data and time at which Storage Transfer Service stops listening for events from this stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event_stream_expiration_time(&self) -> rt::Token<String> { rt::get(self, "event_stream_expiration_time") }
+	/// Specifies the data and time at which Storage Transfer Service stops listening for events from this stream.
+	#[inline]
+	pub fn event_stream_expiration_time(&self) -> Token<String> { get(self, "event_stream_expiration_time") }
 
-    /// Specifies the date and time that Storage Transfer Service starts listening for events from this stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event_stream_start_time(&self) -> rt::Token<String> { rt::get(self, "event_stream_start_time") }
+	/// Specifies the date and time that Storage Transfer Service starts listening for events from this stream.
+	#[inline]
+	pub fn event_stream_start_time(&self) -> Token<String> { get(self, "event_stream_start_time") }
 
-    /// Specifies a unique name of the resource such as AWS SQS ARN in the form 'arn:aws:sqs:region:account_id:queue_name',
-    /// or Pub/Sub subscription resource name in the form 'projects/{project}/subscriptions/{sub}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Specifies a unique name of the resource such as AWS SQS ARN in the form 'arn:aws:sqs:region:account_id:queue_name',
+	/// or Pub/Sub subscription resource name in the form 'projects/{project}/subscriptions/{sub}'
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(StorageTransferJobLoggingConfigOutputReference, StorageTransferJobLoggingConfig);
 
 impl<S> StorageTransferJobLoggingConfig<S> {
-    /// For transfers with a PosixFilesystem source, this option enables the Cloud Storage transfer logs for this
-    /// transfer.
-    ///
-    /// Rule: `enable_on_prem_gcs_transfer_logs` or `log_action_states` or `log_actions` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_on_prem_gcs_transfer_logs(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_on_prem_gcs_transfer_logs", value) }
+	/// For transfers with a PosixFilesystem source, this option enables the Cloud Storage transfer logs for this
+	/// transfer.
+	///
+	/// Rule: `enable_on_prem_gcs_transfer_logs` or `log_action_states` or `log_actions` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_on_prem_gcs_transfer_logs(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_on_prem_gcs_transfer_logs", value) }
 
-    /// States in which logActions are logged. Not supported for transfers with PosifxFilesystem data sources; use
-    /// enable_on_prem_gcs_transfer_logs instead.
-    ///
-    /// Takes a [`StorageTransferJobLoggingConfigLogActionStates`]. Rule: `enable_on_prem_gcs_transfer_logs` or `log_action_states` or `log_actions` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_action_states(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "log_action_states", value) }
+	/// States in which logActions are logged. Not supported for transfers with PosifxFilesystem data sources; use
+	/// enable_on_prem_gcs_transfer_logs instead.
+	///
+	/// Takes a [`StorageTransferJobLoggingConfigLogActionStates`]. Rule: `enable_on_prem_gcs_transfer_logs` or `log_action_states` or `log_actions` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_action_states(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "log_action_states", value) }
 
-    /// Specifies the actions to be logged. Not supported for transfers with PosifxFilesystem data sources; use
-    /// enable_on_prem_gcs_transfer_logs instead.
-    ///
-    /// Takes a [`StorageTransferJobLoggingConfigLogActions`]. Rule: `enable_on_prem_gcs_transfer_logs` or `log_action_states` or `log_actions` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "log_actions", value) }
+	/// Specifies the actions to be logged. Not supported for transfers with PosifxFilesystem data sources; use
+	/// enable_on_prem_gcs_transfer_logs instead.
+	///
+	/// Takes a [`StorageTransferJobLoggingConfigLogActions`]. Rule: `enable_on_prem_gcs_transfer_logs` or `log_action_states` or `log_actions` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_actions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "log_actions", value) }
 }
 
 impl StorageTransferJobLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_on_prem_gcs_transfer_logs").rules(&[ rt::Rule::Needs("", &[ "enable_on_prem_gcs_transfer_logs", "log_action_states", "log_actions", ]), ]),
-        rt::optional("log_action_states").list().rules(&[ rt::Rule::Values(StorageTransferJobLoggingConfigLogActionStates::VALUES), ]),
-        rt::optional("log_actions").list().rules(&[rt::Rule::Values(StorageTransferJobLoggingConfigLogActions::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_on_prem_gcs_transfer_logs").rules(&[rt::Rule::Needs("", &["enable_on_prem_gcs_transfer_logs", "log_action_states", "log_actions"])]),
+		optional("log_action_states").list().rules(&[rt::Rule::Values(StorageTransferJobLoggingConfigLogActionStates::VALUES)]),
+		optional("log_actions").list().rules(&[rt::Rule::Values(StorageTransferJobLoggingConfigLogActions::VALUES)]),
+	];
 
-    /// For transfers with a PosixFilesystem source, this option enables the Cloud Storage transfer logs for this
-    /// transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_on_prem_gcs_transfer_logs(&self) -> rt::Token<bool> { rt::get(self, "enable_on_prem_gcs_transfer_logs") }
+	/// For transfers with a PosixFilesystem source, this option enables the Cloud Storage transfer logs for this
+	/// transfer.
+	#[inline]
+	pub fn enable_on_prem_gcs_transfer_logs(&self) -> Token<bool> { get(self, "enable_on_prem_gcs_transfer_logs") }
 
-    /// States in which logActions are logged.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_action_states(&self) -> rt::List<rt::Token<String>> { rt::get(self, "log_action_states") }
+	/// States in which logActions are logged.
+	#[inline]
+	pub fn log_action_states(&self) -> List<Token<String>> { get(self, "log_action_states") }
 
-    /// Specifies the actions to be logged.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_actions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "log_actions") }
+	/// Specifies the actions to be logged.
+	#[inline]
+	pub fn log_actions(&self) -> List<Token<String>> { get(self, "log_actions") }
 }
 
 /// The values of `log_action_states`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobLoggingConfigLogActionStates {
-    /// `FAILED`
-    Failed,
-    /// `SUCCEEDED`
-    Succeeded,
+	/// `FAILED`
+	Failed,
+	/// `SUCCEEDED`
+	Succeeded,
 }
 rt::values!(StorageTransferJobLoggingConfigLogActionStates, ["FAILED", "SUCCEEDED"]);
 
 /// The values of `log_actions`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobLoggingConfigLogActions {
-    /// `COPY`
-    Copy,
-    /// `DELETE`
-    Delete,
-    /// `FIND`
-    Find,
+	/// `COPY`
+	Copy,
+	/// `DELETE`
+	Delete,
+	/// `FIND`
+	Find,
 }
 rt::values!(StorageTransferJobLoggingConfigLogActions, ["COPY", "DELETE", "FIND"]);
 
 rt::shape!(StorageTransferJobNotificationConfigOutputReference, StorageTransferJobNotificationConfig, R0 = required::payload_format, R1 = required::pubsub_topic);
 
 impl<R0, R1> StorageTransferJobNotificationConfig<(R0, R1)> {
-    /// The desired format of the notification message payloads. One of "NONE" or "JSON".
-    ///
-    /// Takes a [`StorageTransferJobNotificationConfigPayloadFormat`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn payload_format(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobNotificationConfig<(rt::Given, R1)> { rt::set(self, "payload_format", value) }
+	/// The desired format of the notification message payloads. One of "NONE" or "JSON".
+	///
+	/// Takes a [`StorageTransferJobNotificationConfigPayloadFormat`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn payload_format(self, value: impl Arg<Token<String>>) -> StorageTransferJobNotificationConfig<(rt::Given, R1)> { set(self, "payload_format", value) }
 
-    /// The Topic.name of the Pub/Sub topic to which to publish notifications.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobNotificationConfig<(R0, rt::Given)> { rt::set(self, "pubsub_topic", value) }
+	/// The Topic.name of the Pub/Sub topic to which to publish notifications.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>>) -> StorageTransferJobNotificationConfig<(R0, rt::Given)> { set(self, "pubsub_topic", value) }
 }
 
 impl<S> StorageTransferJobNotificationConfig<S> {
-    /// Event types for which a notification is desired. If empty, send notifications for all event types. The valid
-    /// types are "TRANSFER_OPERATION_SUCCESS", "TRANSFER_OPERATION_FAILED", "TRANSFER_OPERATION_ABORTED".
-    ///
-    /// Takes a [`StorageTransferJobNotificationConfigEventTypes`].
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn event_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "event_types", value) }
+	/// Event types for which a notification is desired. If empty, send notifications for all event types. The valid
+	/// types are "TRANSFER_OPERATION_SUCCESS", "TRANSFER_OPERATION_FAILED", "TRANSFER_OPERATION_ABORTED".
+	///
+	/// Takes a [`StorageTransferJobNotificationConfigEventTypes`].
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn event_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "event_types", value) }
 }
 
 impl StorageTransferJobNotificationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("event_types").set().rules(&[ rt::Rule::Values(StorageTransferJobNotificationConfigEventTypes::VALUES), ]),
-        rt::required("payload_format").rules(&[ rt::Rule::Values(StorageTransferJobNotificationConfigPayloadFormat::VALUES), ]),
-        rt::required("pubsub_topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("event_types").set().rules(&[rt::Rule::Values(StorageTransferJobNotificationConfigEventTypes::VALUES)]),
+		required("payload_format").rules(&[rt::Rule::Values(StorageTransferJobNotificationConfigPayloadFormat::VALUES)]),
+		required("pubsub_topic"),
+	];
 
-    /// Event types for which a notification is desired.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn event_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "event_types") }
+	/// Event types for which a notification is desired.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn event_types(&self) -> List<Token<String>> { get(self, "event_types") }
 
-    /// The desired format of the notification message payloads.
-    ///
-    /// Required.
-    #[inline]
-    pub fn payload_format(&self) -> rt::Token<String> { rt::get(self, "payload_format") }
+	/// The desired format of the notification message payloads.
+	#[inline]
+	pub fn payload_format(&self) -> Token<String> { get(self, "payload_format") }
 
-    /// The Topic.name of the Pub/Sub topic to which to publish notifications.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The Topic.name of the Pub/Sub topic to which to publish notifications.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 }
 
 /// The values of `event_types`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobNotificationConfigEventTypes {
-    /// `TRANSFER_OPERATION_ABORTED`
-    TransferOperationAborted,
-    /// `TRANSFER_OPERATION_FAILED`
-    TransferOperationFailed,
-    /// `TRANSFER_OPERATION_SUCCESS`
-    TransferOperationSuccess,
+	/// `TRANSFER_OPERATION_ABORTED`
+	TransferOperationAborted,
+	/// `TRANSFER_OPERATION_FAILED`
+	TransferOperationFailed,
+	/// `TRANSFER_OPERATION_SUCCESS`
+	TransferOperationSuccess,
 }
 rt::values!(StorageTransferJobNotificationConfigEventTypes, ["TRANSFER_OPERATION_ABORTED", "TRANSFER_OPERATION_FAILED", "TRANSFER_OPERATION_SUCCESS"]);
 
 /// The values of `payload_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobNotificationConfigPayloadFormat {
-    /// `JSON`
-    Json,
-    /// `NONE`
-    None,
+	/// `JSON`
+	Json,
+	/// `NONE`
+	None,
 }
 rt::values!(StorageTransferJobNotificationConfigPayloadFormat, ["JSON", "NONE"]);
 
 rt::shape!(StorageTransferJobReplicationSpecOutputReference, StorageTransferJobReplicationSpec);
 
 impl<S> StorageTransferJobReplicationSpec<S> {
-    /// A Google Cloud Storage data sink.
-    ///
-    /// Rule: `gcs_data_sink` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_data_sink(self, build: impl rt::Build<StorageTransferJobReplicationSpecGcsDataSink>) -> Self { rt::nest(self, "gcs_data_sink", build) }
+	/// A Google Cloud Storage data sink.
+	///
+	/// Rule: `gcs_data_sink` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_data_sink(self, build: impl Build<StorageTransferJobReplicationSpecGcsDataSink>) -> Self { nest(self, "gcs_data_sink", build) }
 
-    /// A Google Cloud Storage data source.
-    ///
-    /// Rule: `gcs_data_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_data_source(self, build: impl rt::Build<StorageTransferJobReplicationSpecGcsDataSink>) -> Self { rt::nest(self, "gcs_data_source", build) }
+	/// A Google Cloud Storage data source.
+	///
+	/// Rule: `gcs_data_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_data_source(self, build: impl Build<StorageTransferJobReplicationSpecGcsDataSink>) -> Self { nest(self, "gcs_data_source", build) }
 
-    /// Only objects that satisfy these object conditions are included in the set of data source and data sink
-    /// objects. Object conditions based on objects' last_modification_time do not exclude objects in a data sink.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_conditions(self, build: impl rt::Build<StorageTransferJobReplicationSpecObjectConditions>) -> Self { rt::nest(self, "object_conditions", build) }
+	/// Only objects that satisfy these object conditions are included in the set of data source and data sink
+	/// objects. Object conditions based on objects' last_modification_time do not exclude objects in a data sink.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_conditions(self, build: impl Build<StorageTransferJobReplicationSpecObjectConditions>) -> Self { nest(self, "object_conditions", build) }
 
-    /// Characteristics of how to treat files from datasource and sink during job. If the option
-    /// delete_objects_unique_in_sink is true, object conditions based on objects' last_modification_time are
-    /// ignored and do not exclude objects in a data source or a data sink.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transfer_options(self, build: impl rt::Build<StorageTransferJobReplicationSpecTransferOptions>) -> Self { rt::nest(self, "transfer_options", build) }
+	/// Characteristics of how to treat files from datasource and sink during job. If the option
+	/// delete_objects_unique_in_sink is true, object conditions based on objects' last_modification_time are
+	/// ignored and do not exclude objects in a data source or a data sink.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transfer_options(self, build: impl Build<StorageTransferJobReplicationSpecTransferOptions>) -> Self { nest(self, "transfer_options", build) }
 }
 
 impl StorageTransferJobReplicationSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcs_data_sink").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["gcs_data_sink"])]),
-        rt::optional("gcs_data_source").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["gcs_data_source"])]),
-        rt::optional("object_conditions").list().block::<StorageTransferJobReplicationSpecObjectConditionsOutputReference>().items(0, 1),
-        rt::optional("transfer_options").list().block::<StorageTransferJobReplicationSpecTransferOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gcs_data_sink").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["gcs_data_sink"])]),
+		optional("gcs_data_source").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["gcs_data_source"])]),
+		optional("object_conditions").list().block::<StorageTransferJobReplicationSpecObjectConditionsOutputReference>().items(0, 1),
+		optional("transfer_options").list().block::<StorageTransferJobReplicationSpecTransferOptionsOutputReference>().items(0, 1),
+	];
 
-    /// A Google Cloud Storage data sink.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_data_sink(&self) -> StorageTransferJobReplicationSpecGcsDataSinkOutputReference { rt::get(self, "gcs_data_sink") }
+	/// A Google Cloud Storage data sink.
+	#[inline]
+	pub fn gcs_data_sink(&self) -> StorageTransferJobReplicationSpecGcsDataSinkOutputReference { get(self, "gcs_data_sink") }
 
-    /// A Google Cloud Storage data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_data_source(&self) -> StorageTransferJobReplicationSpecGcsDataSinkOutputReference { rt::get(self, "gcs_data_source") }
+	/// A Google Cloud Storage data source.
+	#[inline]
+	pub fn gcs_data_source(&self) -> StorageTransferJobReplicationSpecGcsDataSinkOutputReference { get(self, "gcs_data_source") }
 
-    /// Only objects that satisfy these object conditions are included in the set of data source and data sink
-    /// objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_conditions(&self) -> StorageTransferJobReplicationSpecObjectConditionsOutputReference { rt::get(self, "object_conditions") }
+	/// Only objects that satisfy these object conditions are included in the set of data source and data sink
+	/// objects.
+	#[inline]
+	pub fn object_conditions(&self) -> StorageTransferJobReplicationSpecObjectConditionsOutputReference { get(self, "object_conditions") }
 
-    /// Characteristics of how to treat files from datasource and sink during job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transfer_options(&self) -> StorageTransferJobReplicationSpecTransferOptionsOutputReference { rt::get(self, "transfer_options") }
+	/// Characteristics of how to treat files from datasource and sink during job.
+	#[inline]
+	pub fn transfer_options(&self) -> StorageTransferJobReplicationSpecTransferOptionsOutputReference { get(self, "transfer_options") }
 }
 
 rt::shape!(StorageTransferJobScheduleOutputReference, StorageTransferJobSchedule, R0 = required::schedule_start_date);
 
 impl<R0> StorageTransferJobSchedule<(R0,)> {
-    /// The first day the recurring transfer is scheduled to run. If schedule_start_date is in the past, the
-    /// transfer will run for the first time on the following day.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schedule_start_date(self, build: impl rt::Build<StorageTransferJobScheduleScheduleEndDate>) -> StorageTransferJobSchedule<(rt::Given,)> { rt::nest(self, "schedule_start_date", build) }
+	/// The first day the recurring transfer is scheduled to run. If schedule_start_date is in the past, the
+	/// transfer will run for the first time on the following day.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schedule_start_date(self, build: impl Build<StorageTransferJobScheduleScheduleEndDate>) -> StorageTransferJobSchedule<(rt::Given,)> { nest(self, "schedule_start_date", build) }
 }
 
 impl<S> StorageTransferJobSchedule<S> {
-    /// Interval between the start of each scheduled transfer. If unspecified, the default value is 24 hours. This
-    /// value may not be less than 1 hour. A duration in seconds with up to nine fractional digits, terminated by 's'.
-    /// Example: "3.5s".
-    ///
-    /// Takes a duration such as 1h30m.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repeat_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repeat_interval", value) }
+	/// Interval between the start of each scheduled transfer. If unspecified, the default value is 24 hours. This
+	/// value may not be less than 1 hour. A duration in seconds with up to nine fractional digits, terminated by 's'.
+	/// Example: "3.5s".
+	///
+	/// Takes a duration such as 1h30m.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repeat_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repeat_interval", value) }
 
-    /// The last day the recurring transfer will be run. If schedule_end_date is the same as schedule_start_date,
-    /// the transfer will be executed only once.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule_end_date(self, build: impl rt::Build<StorageTransferJobScheduleScheduleEndDate>) -> Self { rt::nest(self, "schedule_end_date", build) }
+	/// The last day the recurring transfer will be run. If schedule_end_date is the same as schedule_start_date,
+	/// the transfer will be executed only once.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule_end_date(self, build: impl Build<StorageTransferJobScheduleScheduleEndDate>) -> Self { nest(self, "schedule_end_date", build) }
 
-    /// The time in UTC at which the transfer will be scheduled to start in a day. Transfers may start later than
-    /// this time. If not specified, recurring and one-time transfers that are scheduled to run today will run
-    /// immediately; recurring transfers that are scheduled to run on a future date will start at approximately
-    /// midnight UTC on that date. Note that when configuring a transfer with the Cloud Platform Console, the
-    /// transfer's start time in a day is specified in your local timezone.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time_of_day(self, build: impl rt::Build<StorageTransferJobScheduleStartTimeOfDay>) -> Self { rt::nest(self, "start_time_of_day", build) }
+	/// The time in UTC at which the transfer will be scheduled to start in a day. Transfers may start later than
+	/// this time. If not specified, recurring and one-time transfers that are scheduled to run today will run
+	/// immediately; recurring transfers that are scheduled to run on a future date will start at approximately
+	/// midnight UTC on that date. Note that when configuring a transfer with the Cloud Platform Console, the
+	/// transfer's start time in a day is specified in your local timezone.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time_of_day(self, build: impl Build<StorageTransferJobScheduleStartTimeOfDay>) -> Self { nest(self, "start_time_of_day", build) }
 }
 
 impl StorageTransferJobScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("repeat_interval").rules(&[rt::Rule::Is(rt::Format::Duration)]),
-        rt::optional("schedule_end_date").list().block::<StorageTransferJobScheduleScheduleEndDateOutputReference>().items(0, 1),
-        rt::required("schedule_start_date").list().block::<StorageTransferJobScheduleScheduleEndDateOutputReference>().items(1, 1),
-        rt::optional("start_time_of_day").list().block::<StorageTransferJobScheduleStartTimeOfDayOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("repeat_interval").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+		optional("schedule_end_date").list().block::<StorageTransferJobScheduleScheduleEndDateOutputReference>().items(0, 1),
+		required("schedule_start_date").list().block::<StorageTransferJobScheduleScheduleEndDateOutputReference>().items(1, 1),
+		optional("start_time_of_day").list().block::<StorageTransferJobScheduleStartTimeOfDayOutputReference>().items(0, 1),
+	];
 
-    /// Interval between the start of each scheduled transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repeat_interval(&self) -> rt::Token<String> { rt::get(self, "repeat_interval") }
+	/// Interval between the start of each scheduled transfer.
+	#[inline]
+	pub fn repeat_interval(&self) -> Token<String> { get(self, "repeat_interval") }
 
-    /// The last day the recurring transfer will be run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule_end_date(&self) -> StorageTransferJobScheduleScheduleEndDateOutputReference { rt::get(self, "schedule_end_date") }
+	/// The last day the recurring transfer will be run.
+	#[inline]
+	pub fn schedule_end_date(&self) -> StorageTransferJobScheduleScheduleEndDateOutputReference { get(self, "schedule_end_date") }
 
-    /// The first day the recurring transfer is scheduled to run.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schedule_start_date(&self) -> StorageTransferJobScheduleScheduleEndDateOutputReference { rt::get(self, "schedule_start_date") }
+	/// The first day the recurring transfer is scheduled to run.
+	#[inline]
+	pub fn schedule_start_date(&self) -> StorageTransferJobScheduleScheduleEndDateOutputReference { get(self, "schedule_start_date") }
 
-    /// The time in UTC at which the transfer will be scheduled to start in a day.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time_of_day(&self) -> StorageTransferJobScheduleStartTimeOfDayOutputReference { rt::get(self, "start_time_of_day") }
+	/// The time in UTC at which the transfer will be scheduled to start in a day.
+	#[inline]
+	pub fn start_time_of_day(&self) -> StorageTransferJobScheduleStartTimeOfDayOutputReference { get(self, "start_time_of_day") }
 }
 
 rt::shape!(StorageTransferJobTransferSpecOutputReference, StorageTransferJobTransferSpec);
 
 impl<S> StorageTransferJobTransferSpec<S> {
-    /// An AWS S3 Compatible data source.
-    ///
-    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_s3_compatible_data_source(self, build: impl rt::Build<StorageTransferJobTransferSpecAwsS3CompatibleDataSource>) -> Self { rt::nest(self, "aws_s3_compatible_data_source", build) }
+	/// An AWS S3 Compatible data source.
+	///
+	/// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_s3_compatible_data_source(self, build: impl Build<StorageTransferJobTransferSpecAwsS3CompatibleDataSource>) -> Self { nest(self, "aws_s3_compatible_data_source", build) }
 
-    /// An AWS S3 data source.
-    ///
-    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_s3_data_source(self, build: impl rt::Build<StorageTransferJobTransferSpecAwsS3DataSource>) -> Self { rt::nest(self, "aws_s3_data_source", build) }
+	/// An AWS S3 data source.
+	///
+	/// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_s3_data_source(self, build: impl Build<StorageTransferJobTransferSpecAwsS3DataSource>) -> Self { nest(self, "aws_s3_data_source", build) }
 
-    /// An Azure Blob Storage data source.
-    ///
-    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn azure_blob_storage_data_source(self, build: impl rt::Build<StorageTransferJobTransferSpecAzureBlobStorageDataSource>) -> Self { rt::nest(self, "azure_blob_storage_data_source", build) }
+	/// An Azure Blob Storage data source.
+	///
+	/// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn azure_blob_storage_data_source(self, build: impl Build<StorageTransferJobTransferSpecAzureBlobStorageDataSource>) -> Self { nest(self, "azure_blob_storage_data_source", build) }
 
-    /// A Google Cloud Storage data sink.
-    ///
-    /// Rule: at most one of `gcs_data_sink`, `posix_data_sink`. Rule: `gcs_data_sink` or `posix_data_sink` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_data_sink(self, build: impl rt::Build<StorageTransferJobReplicationSpecGcsDataSink>) -> Self { rt::nest(self, "gcs_data_sink", build) }
+	/// A Google Cloud Storage data sink.
+	///
+	/// Rule: at most one of `gcs_data_sink`, `posix_data_sink`. Rule: `gcs_data_sink` or `posix_data_sink` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_data_sink(self, build: impl Build<StorageTransferJobReplicationSpecGcsDataSink>) -> Self { nest(self, "gcs_data_sink", build) }
 
-    /// A Google Cloud Storage data source.
-    ///
-    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_data_source(self, build: impl rt::Build<StorageTransferJobReplicationSpecGcsDataSink>) -> Self { rt::nest(self, "gcs_data_source", build) }
+	/// A Google Cloud Storage data source.
+	///
+	/// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_data_source(self, build: impl Build<StorageTransferJobReplicationSpecGcsDataSink>) -> Self { nest(self, "gcs_data_source", build) }
 
-    /// An HDFS Storage data source.
-    ///
-    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hdfs_data_source(self, build: impl rt::Build<StorageTransferJobTransferSpecHdfsDataSource>) -> Self { rt::nest(self, "hdfs_data_source", build) }
+	/// An HDFS Storage data source.
+	///
+	/// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hdfs_data_source(self, build: impl Build<StorageTransferJobTransferSpecHdfsDataSource>) -> Self { nest(self, "hdfs_data_source", build) }
 
-    /// A HTTP URL data source.
-    ///
-    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_data_source(self, build: impl rt::Build<StorageTransferJobTransferSpecHttpDataSource>) -> Self { rt::nest(self, "http_data_source", build) }
+	/// A HTTP URL data source.
+	///
+	/// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_data_source(self, build: impl Build<StorageTransferJobTransferSpecHttpDataSource>) -> Self { nest(self, "http_data_source", build) }
 
-    /// Only objects that satisfy these object conditions are included in the set of data source and data sink
-    /// objects. Object conditions based on objects' last_modification_time do not exclude objects in a data sink.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_conditions(self, build: impl rt::Build<StorageTransferJobReplicationSpecObjectConditions>) -> Self { rt::nest(self, "object_conditions", build) }
+	/// Only objects that satisfy these object conditions are included in the set of data source and data sink
+	/// objects. Object conditions based on objects' last_modification_time do not exclude objects in a data sink.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_conditions(self, build: impl Build<StorageTransferJobReplicationSpecObjectConditions>) -> Self { nest(self, "object_conditions", build) }
 
-    /// A POSIX filesystem data sink.
-    ///
-    /// Rule: at most one of `gcs_data_sink`, `posix_data_sink`. Rule: `gcs_data_sink` or `posix_data_sink` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn posix_data_sink(self, build: impl rt::Build<StorageTransferJobTransferSpecPosixDataSink>) -> Self { rt::nest(self, "posix_data_sink", build) }
+	/// A POSIX filesystem data sink.
+	///
+	/// Rule: at most one of `gcs_data_sink`, `posix_data_sink`. Rule: `gcs_data_sink` or `posix_data_sink` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn posix_data_sink(self, build: impl Build<StorageTransferJobTransferSpecPosixDataSink>) -> Self { nest(self, "posix_data_sink", build) }
 
-    /// A POSIX filesystem data source.
-    ///
-    /// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn posix_data_source(self, build: impl rt::Build<StorageTransferJobTransferSpecPosixDataSink>) -> Self { rt::nest(self, "posix_data_source", build) }
+	/// A POSIX filesystem data source.
+	///
+	/// Rule: at most one of `aws_s3_compatible_data_source`, `aws_s3_data_source`, `azure_blob_storage_data_source`, `gcs_data_source`, `hdfs_data_source`, `http_data_source`, `posix_data_source`. Rule: `aws_s3_compatible_data_source` or `aws_s3_data_source` or `azure_blob_storage_data_source` or `gcs_data_source` or `hdfs_data_source` or `http_data_source` or `posix_data_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn posix_data_source(self, build: impl Build<StorageTransferJobTransferSpecPosixDataSink>) -> Self { nest(self, "posix_data_source", build) }
 
-    /// Specifies the agent pool name associated with the posix data source. When unspecified, the default name is
-    /// used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn sink_agent_pool_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sink_agent_pool_name", value) }
+	/// Specifies the agent pool name associated with the posix data source. When unspecified, the default name is
+	/// used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn sink_agent_pool_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sink_agent_pool_name", value) }
 
-    /// Specifies the agent pool name associated with the posix data source. When unspecified, the default name is
-    /// used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn source_agent_pool_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_agent_pool_name", value) }
+	/// Specifies the agent pool name associated with the posix data source. When unspecified, the default name is
+	/// used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn source_agent_pool_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_agent_pool_name", value) }
 
-    /// A manifest file listing specific objects to transfer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transfer_manifest(self, build: impl rt::Build<StorageTransferJobTransferSpecTransferManifest>) -> Self { rt::nest(self, "transfer_manifest", build) }
+	/// A manifest file listing specific objects to transfer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transfer_manifest(self, build: impl Build<StorageTransferJobTransferSpecTransferManifest>) -> Self { nest(self, "transfer_manifest", build) }
 
-    /// Characteristics of how to treat files from datasource and sink during job. If the option
-    /// delete_objects_unique_in_sink is true, object conditions based on objects' last_modification_time are
-    /// ignored and do not exclude objects in a data source or a data sink.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transfer_options(self, build: impl rt::Build<StorageTransferJobReplicationSpecTransferOptions>) -> Self { rt::nest(self, "transfer_options", build) }
+	/// Characteristics of how to treat files from datasource and sink during job. If the option
+	/// delete_objects_unique_in_sink is true, object conditions based on objects' last_modification_time are
+	/// ignored and do not exclude objects in a data source or a data sink.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transfer_options(self, build: impl Build<StorageTransferJobReplicationSpecTransferOptions>) -> Self { nest(self, "transfer_options", build) }
 }
 
 impl StorageTransferJobTransferSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_s3_compatible_data_source").list().block::<StorageTransferJobTransferSpecAwsS3CompatibleDataSourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "aws_s3_compatible_data_source", "aws_s3_data_source", "azure_blob_storage_data_source", "gcs_data_source", "hdfs_data_source", "http_data_source", "posix_data_source", ]), rt::Rule::Needs("", &[ "aws_s3_compatible_data_source", "aws_s3_data_source", "azure_blob_storage_data_source", "gcs_data_source", "hdfs_data_source", "http_data_source", "posix_data_source", ]), ]),
-        rt::optional("aws_s3_data_source").list().block::<StorageTransferJobTransferSpecAwsS3DataSourceOutputReference>().items(0, 1),
-        rt::optional("azure_blob_storage_data_source").list().block::<StorageTransferJobTransferSpecAzureBlobStorageDataSourceOutputReference>().items(0, 1),
-        rt::optional("gcs_data_sink").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["gcs_data_sink", "posix_data_sink"]), rt::Rule::Needs("", &["gcs_data_sink", "posix_data_sink"]), ]),
-        rt::optional("gcs_data_source").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1),
-        rt::optional("hdfs_data_source").list().block::<StorageTransferJobTransferSpecHdfsDataSourceOutputReference>().items(0, 1),
-        rt::optional("http_data_source").list().block::<StorageTransferJobTransferSpecHttpDataSourceOutputReference>().items(0, 1),
-        rt::optional("object_conditions").list().block::<StorageTransferJobReplicationSpecObjectConditionsOutputReference>().items(0, 1),
-        rt::optional("posix_data_sink").list().block::<StorageTransferJobTransferSpecPosixDataSinkOutputReference>().items(0, 1),
-        rt::optional("posix_data_source").list().block::<StorageTransferJobTransferSpecPosixDataSinkOutputReference>().items(0, 1),
-        rt::optional("sink_agent_pool_name"),
-        rt::optional("source_agent_pool_name"),
-        rt::optional("transfer_manifest").list().block::<StorageTransferJobTransferSpecTransferManifestOutputReference>().items(0, 1),
-        rt::optional("transfer_options").list().block::<StorageTransferJobReplicationSpecTransferOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_s3_compatible_data_source").list().block::<StorageTransferJobTransferSpecAwsS3CompatibleDataSourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["aws_s3_compatible_data_source", "aws_s3_data_source", "azure_blob_storage_data_source", "gcs_data_source", "hdfs_data_source", "http_data_source", "posix_data_source"]), rt::Rule::Needs("", &["aws_s3_compatible_data_source", "aws_s3_data_source", "azure_blob_storage_data_source", "gcs_data_source", "hdfs_data_source", "http_data_source", "posix_data_source"])]),
+		optional("aws_s3_data_source").list().block::<StorageTransferJobTransferSpecAwsS3DataSourceOutputReference>().items(0, 1),
+		optional("azure_blob_storage_data_source").list().block::<StorageTransferJobTransferSpecAzureBlobStorageDataSourceOutputReference>().items(0, 1),
+		optional("gcs_data_sink").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["gcs_data_sink", "posix_data_sink"]), rt::Rule::Needs("", &["gcs_data_sink", "posix_data_sink"])]),
+		optional("gcs_data_source").list().block::<StorageTransferJobReplicationSpecGcsDataSinkOutputReference>().items(0, 1),
+		optional("hdfs_data_source").list().block::<StorageTransferJobTransferSpecHdfsDataSourceOutputReference>().items(0, 1),
+		optional("http_data_source").list().block::<StorageTransferJobTransferSpecHttpDataSourceOutputReference>().items(0, 1),
+		optional("object_conditions").list().block::<StorageTransferJobReplicationSpecObjectConditionsOutputReference>().items(0, 1),
+		optional("posix_data_sink").list().block::<StorageTransferJobTransferSpecPosixDataSinkOutputReference>().items(0, 1),
+		optional("posix_data_source").list().block::<StorageTransferJobTransferSpecPosixDataSinkOutputReference>().items(0, 1),
+		optional("sink_agent_pool_name"),
+		optional("source_agent_pool_name"),
+		optional("transfer_manifest").list().block::<StorageTransferJobTransferSpecTransferManifestOutputReference>().items(0, 1),
+		optional("transfer_options").list().block::<StorageTransferJobReplicationSpecTransferOptionsOutputReference>().items(0, 1),
+	];
 
-    /// An AWS S3 Compatible data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_s3_compatible_data_source(&self) -> StorageTransferJobTransferSpecAwsS3CompatibleDataSourceOutputReference { rt::get(self, "aws_s3_compatible_data_source") }
+	/// An AWS S3 Compatible data source.
+	#[inline]
+	pub fn aws_s3_compatible_data_source(&self) -> StorageTransferJobTransferSpecAwsS3CompatibleDataSourceOutputReference { get(self, "aws_s3_compatible_data_source") }
 
-    /// An AWS S3 data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_s3_data_source(&self) -> StorageTransferJobTransferSpecAwsS3DataSourceOutputReference { rt::get(self, "aws_s3_data_source") }
+	/// An AWS S3 data source.
+	#[inline]
+	pub fn aws_s3_data_source(&self) -> StorageTransferJobTransferSpecAwsS3DataSourceOutputReference { get(self, "aws_s3_data_source") }
 
-    /// An Azure Blob Storage data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn azure_blob_storage_data_source(&self) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceOutputReference { rt::get(self, "azure_blob_storage_data_source") }
+	/// An Azure Blob Storage data source.
+	#[inline]
+	pub fn azure_blob_storage_data_source(&self) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceOutputReference { get(self, "azure_blob_storage_data_source") }
 
-    /// A Google Cloud Storage data sink.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_data_sink(&self) -> StorageTransferJobReplicationSpecGcsDataSinkOutputReference { rt::get(self, "gcs_data_sink") }
+	/// A Google Cloud Storage data sink.
+	#[inline]
+	pub fn gcs_data_sink(&self) -> StorageTransferJobReplicationSpecGcsDataSinkOutputReference { get(self, "gcs_data_sink") }
 
-    /// A Google Cloud Storage data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_data_source(&self) -> StorageTransferJobReplicationSpecGcsDataSinkOutputReference { rt::get(self, "gcs_data_source") }
+	/// A Google Cloud Storage data source.
+	#[inline]
+	pub fn gcs_data_source(&self) -> StorageTransferJobReplicationSpecGcsDataSinkOutputReference { get(self, "gcs_data_source") }
 
-    /// An HDFS Storage data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hdfs_data_source(&self) -> StorageTransferJobTransferSpecHdfsDataSourceOutputReference { rt::get(self, "hdfs_data_source") }
+	/// An HDFS Storage data source.
+	#[inline]
+	pub fn hdfs_data_source(&self) -> StorageTransferJobTransferSpecHdfsDataSourceOutputReference { get(self, "hdfs_data_source") }
 
-    /// A HTTP URL data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_data_source(&self) -> StorageTransferJobTransferSpecHttpDataSourceOutputReference { rt::get(self, "http_data_source") }
+	/// A HTTP URL data source.
+	#[inline]
+	pub fn http_data_source(&self) -> StorageTransferJobTransferSpecHttpDataSourceOutputReference { get(self, "http_data_source") }
 
-    /// Only objects that satisfy these object conditions are included in the set of data source and data sink
-    /// objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_conditions(&self) -> StorageTransferJobReplicationSpecObjectConditionsOutputReference { rt::get(self, "object_conditions") }
+	/// Only objects that satisfy these object conditions are included in the set of data source and data sink
+	/// objects.
+	#[inline]
+	pub fn object_conditions(&self) -> StorageTransferJobReplicationSpecObjectConditionsOutputReference { get(self, "object_conditions") }
 
-    /// A POSIX filesystem data sink.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn posix_data_sink(&self) -> StorageTransferJobTransferSpecPosixDataSinkOutputReference { rt::get(self, "posix_data_sink") }
+	/// A POSIX filesystem data sink.
+	#[inline]
+	pub fn posix_data_sink(&self) -> StorageTransferJobTransferSpecPosixDataSinkOutputReference { get(self, "posix_data_sink") }
 
-    /// A POSIX filesystem data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn posix_data_source(&self) -> StorageTransferJobTransferSpecPosixDataSinkOutputReference { rt::get(self, "posix_data_source") }
+	/// A POSIX filesystem data source.
+	#[inline]
+	pub fn posix_data_source(&self) -> StorageTransferJobTransferSpecPosixDataSinkOutputReference { get(self, "posix_data_source") }
 
-    /// Specifies the agent pool name associated with the posix data source.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn sink_agent_pool_name(&self) -> rt::Token<String> { rt::get(self, "sink_agent_pool_name") }
+	/// Specifies the agent pool name associated with the posix data source.
+	#[inline]
+	pub fn sink_agent_pool_name(&self) -> Token<String> { get(self, "sink_agent_pool_name") }
 
-    /// Specifies the agent pool name associated with the posix data source.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn source_agent_pool_name(&self) -> rt::Token<String> { rt::get(self, "source_agent_pool_name") }
+	/// Specifies the agent pool name associated with the posix data source.
+	#[inline]
+	pub fn source_agent_pool_name(&self) -> Token<String> { get(self, "source_agent_pool_name") }
 
-    /// A manifest file listing specific objects to transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transfer_manifest(&self) -> StorageTransferJobTransferSpecTransferManifestOutputReference { rt::get(self, "transfer_manifest") }
+	/// A manifest file listing specific objects to transfer.
+	#[inline]
+	pub fn transfer_manifest(&self) -> StorageTransferJobTransferSpecTransferManifestOutputReference { get(self, "transfer_manifest") }
 
-    /// Characteristics of how to treat files from datasource and sink during job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transfer_options(&self) -> StorageTransferJobReplicationSpecTransferOptionsOutputReference { rt::get(self, "transfer_options") }
+	/// Characteristics of how to treat files from datasource and sink during job.
+	#[inline]
+	pub fn transfer_options(&self) -> StorageTransferJobReplicationSpecTransferOptionsOutputReference { get(self, "transfer_options") }
 }
 
 rt::shape!(StorageTransferJobReplicationSpecGcsDataSinkOutputReference, StorageTransferJobReplicationSpecGcsDataSink, R0 = required::bucket_name);
 
 impl<R0> StorageTransferJobReplicationSpecGcsDataSink<(R0,)> {
-    /// Google Cloud Storage bucket name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobReplicationSpecGcsDataSink<(rt::Given,)> { rt::set(self, "bucket_name", value) }
+	/// Google Cloud Storage bucket name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_name(self, value: impl Arg<Token<String>>) -> StorageTransferJobReplicationSpecGcsDataSink<(rt::Given,)> { set(self, "bucket_name", value) }
 }
 
 impl<S> StorageTransferJobReplicationSpecGcsDataSink<S> {
-    /// Google Cloud Storage path in bucket to transfer. Must be an empty string or full path name that ends with a '/'.
-    /// This field is treated as an object prefix. As such, it should not begin with a '/'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Google Cloud Storage path in bucket to transfer. Must be an empty string or full path name that ends with a '/'.
+	/// This field is treated as an object prefix. As such, it should not begin with a '/'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl StorageTransferJobReplicationSpecGcsDataSinkOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("bucket_name"), rt::optional("path")];
+	const TABLE: &[rt::Member] = &[required("bucket_name"), optional("path")];
 
-    /// Google Cloud Storage bucket name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// Google Cloud Storage bucket name.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 
-    /// Google Cloud Storage path in bucket to transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Google Cloud Storage path in bucket to transfer.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(StorageTransferJobReplicationSpecObjectConditionsOutputReference, StorageTransferJobReplicationSpecObjectConditions);
 
 impl<S> StorageTransferJobReplicationSpecObjectConditions<S> {
-    /// exclude_prefixes must follow the requirements described for include_prefixes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_prefixes", value) }
+	/// exclude_prefixes must follow the requirements described for include_prefixes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_prefixes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_prefixes", value) }
 
-    /// If include_refixes is specified, objects that satisfy the object conditions must have names that start with
-    /// one of the include_prefixes and that do not start with any of the exclude_prefixes. If include_prefixes is
-    /// not specified, all objects except those that have names starting with one of the exclude_prefixes must
-    /// satisfy the object conditions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_prefixes", value) }
+	/// If include_refixes is specified, objects that satisfy the object conditions must have names that start with
+	/// one of the include_prefixes and that do not start with any of the exclude_prefixes. If include_prefixes is
+	/// not specified, all objects except those that have names starting with one of the exclude_prefixes must
+	/// satisfy the object conditions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_prefixes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_prefixes", value) }
 
-    /// If specified, only objects with a "last modification time" before this timestamp and objects that don't have
-    /// a "last modification time" are transferred. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn last_modified_before(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "last_modified_before", value) }
+	/// If specified, only objects with a "last modification time" before this timestamp and objects that don't have
+	/// a "last modification time" are transferred. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Takes a time as in RFC 3339.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn last_modified_before(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "last_modified_before", value) }
 
-    /// If specified, only objects with a "last modification time" on or after this timestamp and objects that don't
-    /// have a "last modification time" are transferred. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn last_modified_since(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "last_modified_since", value) }
+	/// If specified, only objects with a "last modification time" on or after this timestamp and objects that don't
+	/// have a "last modification time" are transferred. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Takes a time as in RFC 3339.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn last_modified_since(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "last_modified_since", value) }
 
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Takes a duration such as 1h30m.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_time_elapsed_since_last_modification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_time_elapsed_since_last_modification", value) }
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Takes a duration such as 1h30m.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_time_elapsed_since_last_modification(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_time_elapsed_since_last_modification", value) }
 
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Takes a duration such as 1h30m.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_time_elapsed_since_last_modification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_time_elapsed_since_last_modification", value) }
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Takes a duration such as 1h30m.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_time_elapsed_since_last_modification(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_time_elapsed_since_last_modification", value) }
 }
 
 impl StorageTransferJobReplicationSpecObjectConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclude_prefixes").list(),
-        rt::optional("include_prefixes").list(),
-        rt::optional("last_modified_before").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-        rt::optional("last_modified_since").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-        rt::optional("max_time_elapsed_since_last_modification").rules(&[rt::Rule::Is(rt::Format::Duration)]),
-        rt::optional("min_time_elapsed_since_last_modification").rules(&[rt::Rule::Is(rt::Format::Duration)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclude_prefixes").list(),
+		optional("include_prefixes").list(),
+		optional("last_modified_before").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+		optional("last_modified_since").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+		optional("max_time_elapsed_since_last_modification").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+		optional("min_time_elapsed_since_last_modification").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+	];
 
-    /// exclude_prefixes must follow the requirements described for include_prefixes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_prefixes") }
+	/// exclude_prefixes must follow the requirements described for include_prefixes.
+	#[inline]
+	pub fn exclude_prefixes(&self) -> List<Token<String>> { get(self, "exclude_prefixes") }
 
-    /// If include_refixes is specified, objects that satisfy the object conditions must have names that start with
-    /// one of the include_prefixes and that do not start with any of the exclude_prefixes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_prefixes") }
+	/// If include_refixes is specified, objects that satisfy the object conditions must have names that start with
+	/// one of the include_prefixes and that do not start with any of the exclude_prefixes.
+	#[inline]
+	pub fn include_prefixes(&self) -> List<Token<String>> { get(self, "include_prefixes") }
 
-    /// If specified, only objects with a "last modification time" before this timestamp and objects that don't have
-    /// a "last modification time" are transferred.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn last_modified_before(&self) -> rt::Token<String> { rt::get(self, "last_modified_before") }
+	/// If specified, only objects with a "last modification time" before this timestamp and objects that don't have
+	/// a "last modification time" are transferred.
+	#[inline]
+	pub fn last_modified_before(&self) -> Token<String> { get(self, "last_modified_before") }
 
-    /// If specified, only objects with a "last modification time" on or after this timestamp and objects that don't
-    /// have a "last modification time" are transferred.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn last_modified_since(&self) -> rt::Token<String> { rt::get(self, "last_modified_since") }
+	/// If specified, only objects with a "last modification time" on or after this timestamp and objects that don't
+	/// have a "last modification time" are transferred.
+	#[inline]
+	pub fn last_modified_since(&self) -> Token<String> { get(self, "last_modified_since") }
 
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_time_elapsed_since_last_modification(&self) -> rt::Token<String> { rt::get(self, "max_time_elapsed_since_last_modification") }
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'.
+	#[inline]
+	pub fn max_time_elapsed_since_last_modification(&self) -> Token<String> { get(self, "max_time_elapsed_since_last_modification") }
 
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_time_elapsed_since_last_modification(&self) -> rt::Token<String> { rt::get(self, "min_time_elapsed_since_last_modification") }
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'.
+	#[inline]
+	pub fn min_time_elapsed_since_last_modification(&self) -> Token<String> { get(self, "min_time_elapsed_since_last_modification") }
 }
 
 rt::shape!(StorageTransferJobReplicationSpecTransferOptionsOutputReference, StorageTransferJobReplicationSpecTransferOptions);
 
 impl<S> StorageTransferJobReplicationSpecTransferOptions<S> {
-    /// Whether objects should be deleted from the source after they are transferred to the sink. Note that this
-    /// option and delete_objects_unique_in_sink are mutually exclusive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_objects_from_source_after_transfer(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_objects_from_source_after_transfer", value) }
+	/// Whether objects should be deleted from the source after they are transferred to the sink. Note that this
+	/// option and delete_objects_unique_in_sink are mutually exclusive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_objects_from_source_after_transfer(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_objects_from_source_after_transfer", value) }
 
-    /// Whether objects that exist only in the sink should be deleted. Note that this option and
-    /// delete_objects_from_source_after_transfer are mutually exclusive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_objects_unique_in_sink(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_objects_unique_in_sink", value) }
+	/// Whether objects that exist only in the sink should be deleted. Note that this option and
+	/// delete_objects_from_source_after_transfer are mutually exclusive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_objects_unique_in_sink(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_objects_unique_in_sink", value) }
 
-    /// Specifies the metadata options for running a transfer
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata_options(self, build: impl rt::Build<StorageTransferJobReplicationSpecTransferOptionsMetadataOptions>) -> Self { rt::nest(self, "metadata_options", build) }
+	/// Specifies the metadata options for running a transfer
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata_options(self, build: impl Build<StorageTransferJobReplicationSpecTransferOptionsMetadataOptions>) -> Self { nest(self, "metadata_options", build) }
 
-    /// Whether overwriting objects that already exist in the sink is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn overwrite_objects_already_existing_in_sink(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "overwrite_objects_already_existing_in_sink", value) }
+	/// Whether overwriting objects that already exist in the sink is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn overwrite_objects_already_existing_in_sink(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "overwrite_objects_already_existing_in_sink", value) }
 
-    /// When to overwrite objects that already exist in the sink. If not set, overwrite behavior is determined by
-    /// overwriteObjectsAlreadyExistingInSink.
-    ///
-    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn overwrite_when(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "overwrite_when", value) }
+	/// When to overwrite objects that already exist in the sink. If not set, overwrite behavior is determined by
+	/// overwriteObjectsAlreadyExistingInSink.
+	///
+	/// Takes a [`StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn overwrite_when(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "overwrite_when", value) }
 }
 
 impl StorageTransferJobReplicationSpecTransferOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delete_objects_from_source_after_transfer"),
-        rt::optional("delete_objects_unique_in_sink"),
-        rt::optional("metadata_options").list().block::<StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference>().items(0, 1),
-        rt::optional("overwrite_objects_already_existing_in_sink"),
-        rt::optional("overwrite_when").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delete_objects_from_source_after_transfer"),
+		optional("delete_objects_unique_in_sink"),
+		optional("metadata_options").list().block::<StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference>().items(0, 1),
+		optional("overwrite_objects_already_existing_in_sink"),
+		optional("overwrite_when").rules(&[rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen::VALUES)]),
+	];
 
-    /// Whether objects should be deleted from the source after they are transferred to the sink.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_objects_from_source_after_transfer(&self) -> rt::Token<bool> { rt::get(self, "delete_objects_from_source_after_transfer") }
+	/// Whether objects should be deleted from the source after they are transferred to the sink.
+	#[inline]
+	pub fn delete_objects_from_source_after_transfer(&self) -> Token<bool> { get(self, "delete_objects_from_source_after_transfer") }
 
-    /// Whether objects that exist only in the sink should be deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_objects_unique_in_sink(&self) -> rt::Token<bool> { rt::get(self, "delete_objects_unique_in_sink") }
+	/// Whether objects that exist only in the sink should be deleted.
+	#[inline]
+	pub fn delete_objects_unique_in_sink(&self) -> Token<bool> { get(self, "delete_objects_unique_in_sink") }
 
-    /// Specifies the metadata options for running a transfer
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata_options(&self) -> StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference { rt::get(self, "metadata_options") }
+	/// Specifies the metadata options for running a transfer
+	#[inline]
+	pub fn metadata_options(&self) -> StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference { get(self, "metadata_options") }
 
-    /// Whether overwriting objects that already exist in the sink is allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn overwrite_objects_already_existing_in_sink(&self) -> rt::Token<bool> { rt::get(self, "overwrite_objects_already_existing_in_sink") }
+	/// Whether overwriting objects that already exist in the sink is allowed.
+	#[inline]
+	pub fn overwrite_objects_already_existing_in_sink(&self) -> Token<bool> { get(self, "overwrite_objects_already_existing_in_sink") }
 
-    /// When to overwrite objects that already exist in the sink.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn overwrite_when(&self) -> rt::Token<String> { rt::get(self, "overwrite_when") }
+	/// When to overwrite objects that already exist in the sink.
+	#[inline]
+	pub fn overwrite_when(&self) -> Token<String> { get(self, "overwrite_when") }
 }
 
 /// The values of `overwrite_when`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen {
-    /// `ALWAYS`
-    Always,
-    /// `DIFFERENT`
-    Different,
-    /// `NEVER`
-    Never,
+	/// `ALWAYS`
+	Always,
+	/// `DIFFERENT`
+	Different,
+	/// `NEVER`
+	Never,
 }
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen, ["ALWAYS", "DIFFERENT", "NEVER"]);
 
 rt::shape!(StorageTransferJobScheduleScheduleEndDateOutputReference, StorageTransferJobScheduleScheduleEndDate, R0 = required::day, R1 = required::month, R2 = required::year);
 
 impl<R0, R1, R2> StorageTransferJobScheduleScheduleEndDate<(R0, R1, R2)> {
-    /// Day of month. Must be from 1 to 31 and valid for the year and month.
-    ///
-    /// Required. The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> StorageTransferJobScheduleScheduleEndDate<(rt::Given, R1, R2)> { rt::set(self, "day", value) }
+	/// Day of month. Must be from 1 to 31 and valid for the year and month.
+	///
+	/// Required. The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<Number>>) -> StorageTransferJobScheduleScheduleEndDate<(rt::Given, R1, R2)> { set(self, "day", value) }
 
-    /// Month of year. Must be from 1 to 12.
-    ///
-    /// Required. The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
-    #[track_caller]
-    pub fn month(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> StorageTransferJobScheduleScheduleEndDate<(R0, rt::Given, R2)> { rt::set(self, "month", value) }
+	/// Month of year. Must be from 1 to 12.
+	///
+	/// Required. The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
+	#[track_caller]
+	pub fn month(self, value: impl Arg<Token<Number>>) -> StorageTransferJobScheduleScheduleEndDate<(R0, rt::Given, R2)> { set(self, "month", value) }
 
-    /// Year of date. Must be from 1 to 9999.
-    ///
-    /// Required. The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
-    #[track_caller]
-    pub fn year(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> StorageTransferJobScheduleScheduleEndDate<(R0, R1, rt::Given)> { rt::set(self, "year", value) }
+	/// Year of date. Must be from 1 to 9999.
+	///
+	/// Required. The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
+	#[track_caller]
+	pub fn year(self, value: impl Arg<Token<Number>>) -> StorageTransferJobScheduleScheduleEndDate<(R0, R1, rt::Given)> { set(self, "year", value) }
 }
 
 impl StorageTransferJobScheduleScheduleEndDateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day"),
-        rt::required("month"),
-        rt::required("year"),
-    ];
+	const TABLE: &[rt::Member] = &[required("day"), required("month"), required("year")];
 
-    /// Day of month.
-    ///
-    /// Required. The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Day of month.
+	///
+	/// The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Month of year.
-    ///
-    /// Required. The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Month of year.
+	///
+	/// The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Year of date.
-    ///
-    /// Required. The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Year of date.
+	///
+	/// The description is that of `google_storage_transfer_job.schedule.schedule_end_date`.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
 rt::shape!(StorageTransferJobScheduleStartTimeOfDayOutputReference, StorageTransferJobScheduleStartTimeOfDay, R0 = required::hours, R1 = required::minutes, R2 = required::nanos, R3 = required::seconds);
 
 impl<R0, R1, R2, R3> StorageTransferJobScheduleStartTimeOfDay<(R0, R1, R2, R3)> {
-    /// Hours of day in 24 hour format. Should be from 0 to 23.
-    ///
-    /// Takes 0 to 24.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> StorageTransferJobScheduleStartTimeOfDay<(rt::Given, R1, R2, R3)> { rt::set(self, "hours", value) }
+	/// Hours of day in 24 hour format. Should be from 0 to 23.
+	///
+	/// Takes 0 to 24.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>>) -> StorageTransferJobScheduleStartTimeOfDay<(rt::Given, R1, R2, R3)> { set(self, "hours", value) }
 
-    /// Minutes of hour of day. Must be from 0 to 59.
-    ///
-    /// Takes 0 to 59.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> StorageTransferJobScheduleStartTimeOfDay<(R0, rt::Given, R2, R3)> { rt::set(self, "minutes", value) }
+	/// Minutes of hour of day. Must be from 0 to 59.
+	///
+	/// Takes 0 to 59.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>>) -> StorageTransferJobScheduleStartTimeOfDay<(R0, rt::Given, R2, R3)> { set(self, "minutes", value) }
 
-    /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
-    ///
-    /// Takes 0 to 999999999.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> StorageTransferJobScheduleStartTimeOfDay<(R0, R1, rt::Given, R3)> { rt::set(self, "nanos", value) }
+	/// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+	///
+	/// Takes 0 to 999999999.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>>) -> StorageTransferJobScheduleStartTimeOfDay<(R0, R1, rt::Given, R3)> { set(self, "nanos", value) }
 
-    /// Seconds of minutes of the time. Must normally be from 0 to 59.
-    ///
-    /// Takes 0 to 60.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> StorageTransferJobScheduleStartTimeOfDay<(R0, R1, R2, rt::Given)> { rt::set(self, "seconds", value) }
+	/// Seconds of minutes of the time. Must normally be from 0 to 59.
+	///
+	/// Takes 0 to 60.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>>) -> StorageTransferJobScheduleStartTimeOfDay<(R0, R1, R2, rt::Given)> { set(self, "seconds", value) }
 }
 
 impl StorageTransferJobScheduleStartTimeOfDayOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hours").rules(&[rt::Rule::Range(0.0, 24.0)]),
-        rt::required("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
-        rt::required("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
-        rt::required("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("hours").rules(&[rt::Rule::Range(0.0, 24.0)]),
+		required("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
+		required("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+		required("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
+	];
 
-    /// Hours of day in 24 hour format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of day in 24 hour format.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of hour of day.
-    ///
-    /// Required.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of hour of day.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Required.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds in nanoseconds.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Required.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of minutes of the time.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceOutputReference, StorageTransferJobTransferSpecAwsS3CompatibleDataSource, R0 = required::bucket_name, R1 = required::endpoint);
 
 impl<R0, R1> StorageTransferJobTransferSpecAwsS3CompatibleDataSource<(R0, R1)> {
-    /// Name of the bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecAwsS3CompatibleDataSource<(rt::Given, R1)> { rt::set(self, "bucket_name", value) }
+	/// Name of the bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_name(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecAwsS3CompatibleDataSource<(rt::Given, R1)> { set(self, "bucket_name", value) }
 
-    /// Endpoint of the storage service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn endpoint(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecAwsS3CompatibleDataSource<(R0, rt::Given)> { rt::set(self, "endpoint", value) }
+	/// Endpoint of the storage service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn endpoint(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecAwsS3CompatibleDataSource<(R0, rt::Given)> { set(self, "endpoint", value) }
 }
 
 impl<S> StorageTransferJobTransferSpecAwsS3CompatibleDataSource<S> {
-    /// Specifies the path to transfer objects.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Specifies the path to transfer objects.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Specifies the region to sign requests with. This can be left blank if requests should be signed with an
-    /// empty region.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Specifies the region to sign requests with. This can be left blank if requests should be signed with an
+	/// empty region.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// S3 compatible metadata.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn s3_metadata(self, build: impl rt::Build<StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3Metadata>) -> Self { rt::nest(self, "s3_metadata", build) }
+	/// S3 compatible metadata.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn s3_metadata(self, build: impl Build<StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3Metadata>) -> Self { nest(self, "s3_metadata", build) }
 }
 
 impl StorageTransferJobTransferSpecAwsS3CompatibleDataSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket_name"),
-        rt::required("endpoint"),
-        rt::optional("path"),
-        rt::optional("region"),
-        rt::optional("s3_metadata").list().block::<StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket_name"),
+		required("endpoint"),
+		optional("path"),
+		optional("region"),
+		optional("s3_metadata").list().block::<StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataOutputReference>().items(0, 1),
+	];
 
-    /// Name of the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// Name of the bucket.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 
-    /// Endpoint of the storage service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// Endpoint of the storage service.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// Specifies the path to transfer objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Specifies the path to transfer objects.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Specifies the region to sign requests with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Specifies the region to sign requests with.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// S3 compatible metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn s3_metadata(&self) -> StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataOutputReference { rt::get(self, "s3_metadata") }
+	/// S3 compatible metadata.
+	#[inline]
+	pub fn s3_metadata(&self) -> StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataOutputReference { get(self, "s3_metadata") }
 }
 
 rt::shape!(StorageTransferJobTransferSpecAwsS3DataSourceOutputReference, StorageTransferJobTransferSpecAwsS3DataSource, R0 = required::bucket_name);
 
 impl<R0> StorageTransferJobTransferSpecAwsS3DataSource<(R0,)> {
-    /// S3 Bucket name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecAwsS3DataSource<(rt::Given,)> { rt::set(self, "bucket_name", value) }
+	/// S3 Bucket name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_name(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecAwsS3DataSource<(rt::Given,)> { set(self, "bucket_name", value) }
 }
 
 impl<S> StorageTransferJobTransferSpecAwsS3DataSource<S> {
-    /// AWS credentials block.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_access_key(self, build: impl rt::Build<StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKey>) -> Self { rt::nest(self, "aws_access_key", build) }
+	/// AWS credentials block.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_access_key(self, build: impl Build<StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKey>) -> Self { nest(self, "aws_access_key", build) }
 
-    /// The CloudFront distribution domain name pointing to this bucket, to use when fetching. See [Transfer from S3
-    /// via CloudFront](https://cloud.google.com/storage-transfer/docs/s3-cloudfront) for more information. Format: <https://{id}.cloudfront.net>
-    /// or any valid custom domain. Must begin with <https://>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloudfront_domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloudfront_domain", value) }
+	/// The CloudFront distribution domain name pointing to this bucket, to use when fetching. See [Transfer from S3
+	/// via CloudFront](https://cloud.google.com/storage-transfer/docs/s3-cloudfront) for more information. Format: <https://{id}.cloudfront.net>
+	/// or any valid custom domain. Must begin with <https://>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloudfront_domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloudfront_domain", value) }
 
-    /// The Resource name of a secret in Secret Manager. AWS credentials must be stored in Secret Manager in JSON
-    /// format. If credentials_secret is specified, do not specify role_arn or aws_access_key. Format:
-    /// projects/{projectNumber}/secrets/{secret_name}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn credentials_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "credentials_secret", value) }
+	/// The Resource name of a secret in Secret Manager. AWS credentials must be stored in Secret Manager in JSON
+	/// format. If credentials_secret is specified, do not specify role_arn or aws_access_key. Format:
+	/// projects/{projectNumber}/secrets/{secret_name}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn credentials_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "credentials_secret", value) }
 
-    /// Egress bytes over a Google-managed private network. This network is shared between other users of Storage
-    /// Transfer Service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn managed_private_network(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "managed_private_network", value) }
+	/// Egress bytes over a Google-managed private network. This network is shared between other users of Storage
+	/// Transfer Service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn managed_private_network(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "managed_private_network", value) }
 
-    /// S3 Bucket path in bucket to transfer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// S3 Bucket path in bucket to transfer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// The Amazon Resource Name (ARN) of the role to support temporary credentials via 'AssumeRoleWithWebIdentity'.
-    /// For more information about ARNs, see [IAM
-    /// ARNs](https://docs.aws.amazon.com/IAM/latest/UserGuide/reference_identifiers.html#identifiers-arns). When a
-    /// role ARN is provided, Transfer Service fetches temporary credentials for the session using a 'AssumeRoleWithWebIdentity'
-    /// call for the provided role using the \[GoogleServiceAccount\]\[\] for this project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn role_arn(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role_arn", value) }
+	/// The Amazon Resource Name (ARN) of the role to support temporary credentials via 'AssumeRoleWithWebIdentity'.
+	/// For more information about ARNs, see [IAM
+	/// ARNs](https://docs.aws.amazon.com/IAM/latest/UserGuide/reference_identifiers.html#identifiers-arns). When a
+	/// role ARN is provided, Transfer Service fetches temporary credentials for the session using a 'AssumeRoleWithWebIdentity'
+	/// call for the provided role using the \[GoogleServiceAccount\]\[\] for this project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn role_arn(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role_arn", value) }
 }
 
 impl StorageTransferJobTransferSpecAwsS3DataSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_access_key").list().block::<StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKeyOutputReference>().items(0, 1),
-        rt::required("bucket_name"),
-        rt::optional("cloudfront_domain"),
-        rt::optional("credentials_secret"),
-        rt::optional("managed_private_network"),
-        rt::optional("path"),
-        rt::optional("role_arn"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_access_key").list().block::<StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKeyOutputReference>().items(0, 1),
+		required("bucket_name"),
+		optional("cloudfront_domain"),
+		optional("credentials_secret"),
+		optional("managed_private_network"),
+		optional("path"),
+		optional("role_arn"),
+	];
 
-    /// AWS credentials block.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_access_key(&self) -> StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKeyOutputReference { rt::get(self, "aws_access_key") }
+	/// AWS credentials block.
+	#[inline]
+	pub fn aws_access_key(&self) -> StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKeyOutputReference { get(self, "aws_access_key") }
 
-    /// S3 Bucket name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// S3 Bucket name.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 
-    /// The CloudFront distribution domain name pointing to this bucket, to use when fetching.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloudfront_domain(&self) -> rt::Token<String> { rt::get(self, "cloudfront_domain") }
+	/// The CloudFront distribution domain name pointing to this bucket, to use when fetching.
+	#[inline]
+	pub fn cloudfront_domain(&self) -> Token<String> { get(self, "cloudfront_domain") }
 
-    /// The Resource name of a secret in Secret Manager.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn credentials_secret(&self) -> rt::Token<String> { rt::get(self, "credentials_secret") }
+	/// The Resource name of a secret in Secret Manager.
+	#[inline]
+	pub fn credentials_secret(&self) -> Token<String> { get(self, "credentials_secret") }
 
-    /// Egress bytes over a Google-managed private network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn managed_private_network(&self) -> rt::Token<bool> { rt::get(self, "managed_private_network") }
+	/// Egress bytes over a Google-managed private network.
+	#[inline]
+	pub fn managed_private_network(&self) -> Token<bool> { get(self, "managed_private_network") }
 
-    /// S3 Bucket path in bucket to transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// S3 Bucket path in bucket to transfer.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// The Amazon Resource Name (ARN) of the role to support temporary credentials via 'AssumeRoleWithWebIdentity'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn role_arn(&self) -> rt::Token<String> { rt::get(self, "role_arn") }
+	/// The Amazon Resource Name (ARN) of the role to support temporary credentials via 'AssumeRoleWithWebIdentity'.
+	#[inline]
+	pub fn role_arn(&self) -> Token<String> { get(self, "role_arn") }
 }
 
 rt::shape!(StorageTransferJobTransferSpecAzureBlobStorageDataSourceOutputReference, StorageTransferJobTransferSpecAzureBlobStorageDataSource, R0 = required::container, R1 = required::storage_account);
 
 impl<R0, R1> StorageTransferJobTransferSpecAzureBlobStorageDataSource<(R0, R1)> {
-    /// The container to transfer from the Azure Storage account.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn container(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecAzureBlobStorageDataSource<(rt::Given, R1)> { rt::set(self, "container", value) }
+	/// The container to transfer from the Azure Storage account.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn container(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecAzureBlobStorageDataSource<(rt::Given, R1)> { set(self, "container", value) }
 
-    /// The name of the Azure Storage account.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_account(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecAzureBlobStorageDataSource<(R0, rt::Given)> { rt::set(self, "storage_account", value) }
+	/// The name of the Azure Storage account.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_account(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecAzureBlobStorageDataSource<(R0, rt::Given)> { set(self, "storage_account", value) }
 }
 
 impl<S> StorageTransferJobTransferSpecAzureBlobStorageDataSource<S> {
-    /// Credentials used to authenticate API requests to Azure.
-    ///
-    /// Rule: at most one of `azure_credentials`, `credentials_secret`, `federated_identity_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn azure_credentials(self, build: impl rt::Build<StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentials>) -> Self { rt::nest(self, "azure_credentials", build) }
+	/// Credentials used to authenticate API requests to Azure.
+	///
+	/// Rule: at most one of `azure_credentials`, `credentials_secret`, `federated_identity_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn azure_credentials(self, build: impl Build<StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentials>) -> Self { nest(self, "azure_credentials", build) }
 
-    /// The Resource name of a secret in Secret Manager containing SAS Credentials in JSON form. Service Agent must
-    /// have permissions to access secret. If credentials_secret is specified, do not specify azure_credentials.
-    ///
-    /// Rule: at most one of `azure_credentials`, `credentials_secret`, `federated_identity_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn credentials_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "credentials_secret", value) }
+	/// The Resource name of a secret in Secret Manager containing SAS Credentials in JSON form. Service Agent must
+	/// have permissions to access secret. If credentials_secret is specified, do not specify azure_credentials.
+	///
+	/// Rule: at most one of `azure_credentials`, `credentials_secret`, `federated_identity_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn credentials_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "credentials_secret", value) }
 
-    /// Workload Identity Details used to authenticate API requests to Azure.
-    ///
-    /// Rule: at most one of `azure_credentials`, `credentials_secret`, `federated_identity_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn federated_identity_config(self, build: impl rt::Build<StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfig>) -> Self { rt::nest(self, "federated_identity_config", build) }
+	/// Workload Identity Details used to authenticate API requests to Azure.
+	///
+	/// Rule: at most one of `azure_credentials`, `credentials_secret`, `federated_identity_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn federated_identity_config(self, build: impl Build<StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfig>) -> Self { nest(self, "federated_identity_config", build) }
 
-    /// Root path to transfer objects. Must be an empty string or full path name that ends with a '/'. This field is
-    /// treated as an object prefix. As such, it should generally not begin with a '/'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Root path to transfer objects. Must be an empty string or full path name that ends with a '/'. This field is
+	/// treated as an object prefix. As such, it should generally not begin with a '/'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl StorageTransferJobTransferSpecAzureBlobStorageDataSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("azure_credentials").list().block::<StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentialsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "azure_credentials", "credentials_secret", "federated_identity_config", ]), ]),
-        rt::required("container"),
-        rt::optional("credentials_secret"),
-        rt::optional("federated_identity_config").list().block::<StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfigOutputReference>().items(0, 1),
-        rt::optional("path"),
-        rt::required("storage_account"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("azure_credentials").list().block::<StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentialsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["azure_credentials", "credentials_secret", "federated_identity_config"])]),
+		required("container"),
+		optional("credentials_secret"),
+		optional("federated_identity_config").list().block::<StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfigOutputReference>().items(0, 1),
+		optional("path"),
+		required("storage_account"),
+	];
 
-    /// Credentials used to authenticate API requests to Azure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn azure_credentials(&self) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentialsOutputReference { rt::get(self, "azure_credentials") }
+	/// Credentials used to authenticate API requests to Azure.
+	#[inline]
+	pub fn azure_credentials(&self) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentialsOutputReference { get(self, "azure_credentials") }
 
-    /// The container to transfer from the Azure Storage account.
-    ///
-    /// Required.
-    #[inline]
-    pub fn container(&self) -> rt::Token<String> { rt::get(self, "container") }
+	/// The container to transfer from the Azure Storage account.
+	#[inline]
+	pub fn container(&self) -> Token<String> { get(self, "container") }
 
-    /// The Resource name of a secret in Secret Manager containing SAS Credentials in JSON form.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn credentials_secret(&self) -> rt::Token<String> { rt::get(self, "credentials_secret") }
+	/// The Resource name of a secret in Secret Manager containing SAS Credentials in JSON form.
+	#[inline]
+	pub fn credentials_secret(&self) -> Token<String> { get(self, "credentials_secret") }
 
-    /// Workload Identity Details used to authenticate API requests to Azure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn federated_identity_config(&self) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfigOutputReference { rt::get(self, "federated_identity_config") }
+	/// Workload Identity Details used to authenticate API requests to Azure.
+	#[inline]
+	pub fn federated_identity_config(&self) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfigOutputReference { get(self, "federated_identity_config") }
 
-    /// Root path to transfer objects.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Root path to transfer objects.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// The name of the Azure Storage account.
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_account(&self) -> rt::Token<String> { rt::get(self, "storage_account") }
+	/// The name of the Azure Storage account.
+	#[inline]
+	pub fn storage_account(&self) -> Token<String> { get(self, "storage_account") }
 }
 
 rt::shape!(StorageTransferJobTransferSpecHdfsDataSourceOutputReference, StorageTransferJobTransferSpecHdfsDataSource, R0 = required::path);
 
 impl<R0> StorageTransferJobTransferSpecHdfsDataSource<(R0,)> {
-    /// Directory path to the filesystem.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecHdfsDataSource<(rt::Given,)> { rt::set(self, "path", value) }
+	/// Directory path to the filesystem.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecHdfsDataSource<(rt::Given,)> { set(self, "path", value) }
 }
 
 impl StorageTransferJobTransferSpecHdfsDataSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("path")];
+	const TABLE: &[rt::Member] = &[required("path")];
 
-    /// Directory path to the filesystem.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Directory path to the filesystem.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(StorageTransferJobTransferSpecHttpDataSourceOutputReference, StorageTransferJobTransferSpecHttpDataSource, R0 = required::list_url);
 
 impl<R0> StorageTransferJobTransferSpecHttpDataSource<(R0,)> {
-    /// The URL that points to the file that stores the object list entries. This file must allow public access.
-    /// Currently, only URLs with HTTP and HTTPS schemes are supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn list_url(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecHttpDataSource<(rt::Given,)> { rt::set(self, "list_url", value) }
+	/// The URL that points to the file that stores the object list entries. This file must allow public access.
+	/// Currently, only URLs with HTTP and HTTPS schemes are supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn list_url(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecHttpDataSource<(rt::Given,)> { set(self, "list_url", value) }
 }
 
 impl StorageTransferJobTransferSpecHttpDataSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("list_url")];
+	const TABLE: &[rt::Member] = &[required("list_url")];
 
-    /// The URL that points to the file that stores the object list entries.
-    ///
-    /// Required.
-    #[inline]
-    pub fn list_url(&self) -> rt::Token<String> { rt::get(self, "list_url") }
+	/// The URL that points to the file that stores the object list entries.
+	#[inline]
+	pub fn list_url(&self) -> Token<String> { get(self, "list_url") }
 }
 
 rt::shape!(StorageTransferJobTransferSpecPosixDataSinkOutputReference, StorageTransferJobTransferSpecPosixDataSink, R0 = required::root_directory);
 
 impl<R0> StorageTransferJobTransferSpecPosixDataSink<(R0,)> {
-    /// Root directory path to the filesystem.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn root_directory(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecPosixDataSink<(rt::Given,)> { rt::set(self, "root_directory", value) }
+	/// Root directory path to the filesystem.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn root_directory(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecPosixDataSink<(rt::Given,)> { set(self, "root_directory", value) }
 }
 
 impl StorageTransferJobTransferSpecPosixDataSinkOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("root_directory")];
+	const TABLE: &[rt::Member] = &[required("root_directory")];
 
-    /// Root directory path to the filesystem.
-    ///
-    /// Required.
-    #[inline]
-    pub fn root_directory(&self) -> rt::Token<String> { rt::get(self, "root_directory") }
+	/// Root directory path to the filesystem.
+	#[inline]
+	pub fn root_directory(&self) -> Token<String> { get(self, "root_directory") }
 }
 
 rt::shape!(StorageTransferJobTransferSpecTransferManifestOutputReference, StorageTransferJobTransferSpecTransferManifest, R0 = required::location);
 
 impl<R0> StorageTransferJobTransferSpecTransferManifest<(R0,)> {
-    /// Cloud Storage path to the manifest CSV.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecTransferManifest<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Cloud Storage path to the manifest CSV.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecTransferManifest<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl StorageTransferJobTransferSpecTransferManifestOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location")];
+	const TABLE: &[rt::Member] = &[required("location")];
 
-    /// Cloud Storage path to the manifest CSV.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Cloud Storage path to the manifest CSV.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 }
 
 rt::shape!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference, StorageTransferJobReplicationSpecTransferOptionsMetadataOptions);
 
 impl<S> StorageTransferJobReplicationSpecTransferOptionsMetadataOptions<S> {
-    /// Specifies how each object's ACLs should be preserved for transfers between Google Cloud Storage buckets
-    ///
-    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn acl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "acl", value) }
+	/// Specifies how each object's ACLs should be preserved for transfers between Google Cloud Storage buckets
+	///
+	/// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn acl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "acl", value) }
 
-    /// Specifies how each file's POSIX group ID (GID) attribute should be handled by the transfer.
-    ///
-    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gid(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gid", value) }
+	/// Specifies how each file's POSIX group ID (GID) attribute should be handled by the transfer.
+	///
+	/// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gid(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gid", value) }
 
-    /// Specifies how each object's Cloud KMS customer-managed encryption key (CMEK) is preserved for transfers
-    /// between Google Cloud Storage buckets
-    ///
-    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// Specifies how each object's Cloud KMS customer-managed encryption key (CMEK) is preserved for transfers
+	/// between Google Cloud Storage buckets
+	///
+	/// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Specifies how each file's mode attribute should be handled by the transfer.
-    ///
-    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Specifies how each file's mode attribute should be handled by the transfer.
+	///
+	/// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Specifies the storage class to set on objects being transferred to Google Cloud Storage buckets
-    ///
-    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_class", value) }
+	/// Specifies the storage class to set on objects being transferred to Google Cloud Storage buckets
+	///
+	/// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_class", value) }
 
-    /// Specifies how symlinks should be handled by the transfer.
-    ///
-    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn symlink(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "symlink", value) }
+	/// Specifies how symlinks should be handled by the transfer.
+	///
+	/// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn symlink(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "symlink", value) }
 
-    /// SSpecifies how each object's temporary hold status should be preserved for transfers between Google Cloud
-    /// Storage buckets
-    ///
-    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn temporary_hold(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "temporary_hold", value) }
+	/// SSpecifies how each object's temporary hold status should be preserved for transfers between Google Cloud
+	/// Storage buckets
+	///
+	/// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn temporary_hold(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "temporary_hold", value) }
 
-    /// Specifies how each object's timeCreated metadata is preserved for transfers.
-    ///
-    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_created(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_created", value) }
+	/// Specifies how each object's timeCreated metadata is preserved for transfers.
+	///
+	/// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_created(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_created", value) }
 
-    /// Specifies how each file's POSIX user ID (UID) attribute should be handled by the transfer.
-    ///
-    /// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uid(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uid", value) }
+	/// Specifies how each file's POSIX user ID (UID) attribute should be handled by the transfer.
+	///
+	/// Takes a [`StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid`]. Rule: `acl` or `gid` or `kms_key` or `mode` or `storage_class` or `symlink` or `temporary_hold` or `time_created` or `uid` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uid(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uid", value) }
 }
 
 impl StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("acl").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl::VALUES), rt::Rule::Needs("", &[ "acl", "gid", "kms_key", "mode", "storage_class", "symlink", "temporary_hold", "time_created", "uid", ]), ]),
-        rt::optional("gid").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid::VALUES), ]),
-        rt::optional("kms_key").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey::VALUES), ]),
-        rt::optional("mode").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode::VALUES), ]),
-        rt::optional("storage_class").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass::VALUES), ]),
-        rt::optional("symlink").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink::VALUES), ]),
-        rt::optional("temporary_hold").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold::VALUES), ]),
-        rt::optional("time_created").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated::VALUES), ]),
-        rt::optional("uid").rules(&[ rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("acl").rules(&[rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl::VALUES), rt::Rule::Needs("", &["acl", "gid", "kms_key", "mode", "storage_class", "symlink", "temporary_hold", "time_created", "uid"])]),
+		optional("gid").rules(&[rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid::VALUES)]),
+		optional("kms_key").rules(&[rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey::VALUES)]),
+		optional("mode").rules(&[rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode::VALUES)]),
+		optional("storage_class").rules(&[rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass::VALUES)]),
+		optional("symlink").rules(&[rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink::VALUES)]),
+		optional("temporary_hold").rules(&[rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold::VALUES)]),
+		optional("time_created").rules(&[rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated::VALUES)]),
+		optional("uid").rules(&[rt::Rule::Values(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid::VALUES)]),
+	];
 
-    /// Specifies how each object's ACLs should be preserved for transfers between Google Cloud Storage buckets
-    ///
-    /// Optional.
-    #[inline]
-    pub fn acl(&self) -> rt::Token<String> { rt::get(self, "acl") }
+	/// Specifies how each object's ACLs should be preserved for transfers between Google Cloud Storage buckets
+	#[inline]
+	pub fn acl(&self) -> Token<String> { get(self, "acl") }
 
-    /// Specifies how each file's POSIX group ID (GID) attribute should be handled by the transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gid(&self) -> rt::Token<String> { rt::get(self, "gid") }
+	/// Specifies how each file's POSIX group ID (GID) attribute should be handled by the transfer.
+	#[inline]
+	pub fn gid(&self) -> Token<String> { get(self, "gid") }
 
-    /// Specifies how each object's Cloud KMS customer-managed encryption key (CMEK) is preserved for transfers
-    /// between Google Cloud Storage buckets
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// Specifies how each object's Cloud KMS customer-managed encryption key (CMEK) is preserved for transfers
+	/// between Google Cloud Storage buckets
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Specifies how each file's mode attribute should be handled by the transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Specifies how each file's mode attribute should be handled by the transfer.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Specifies the storage class to set on objects being transferred to Google Cloud Storage buckets
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	/// Specifies the storage class to set on objects being transferred to Google Cloud Storage buckets
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 
-    /// Specifies how symlinks should be handled by the transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn symlink(&self) -> rt::Token<String> { rt::get(self, "symlink") }
+	/// Specifies how symlinks should be handled by the transfer.
+	#[inline]
+	pub fn symlink(&self) -> Token<String> { get(self, "symlink") }
 
-    /// SSpecifies how each object's temporary hold status should be preserved for transfers between Google Cloud
-    /// Storage buckets
-    ///
-    /// Optional.
-    #[inline]
-    pub fn temporary_hold(&self) -> rt::Token<String> { rt::get(self, "temporary_hold") }
+	/// SSpecifies how each object's temporary hold status should be preserved for transfers between Google Cloud
+	/// Storage buckets
+	#[inline]
+	pub fn temporary_hold(&self) -> Token<String> { get(self, "temporary_hold") }
 
-    /// Specifies how each object's timeCreated metadata is preserved for transfers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_created(&self) -> rt::Token<String> { rt::get(self, "time_created") }
+	/// Specifies how each object's timeCreated metadata is preserved for transfers.
+	#[inline]
+	pub fn time_created(&self) -> Token<String> { get(self, "time_created") }
 
-    /// Specifies how each file's POSIX user ID (UID) attribute should be handled by the transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Specifies how each file's POSIX user ID (UID) attribute should be handled by the transfer.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 /// The values of `acl`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl {
-    /// `ACL_DESTINATION_BUCKET_DEFAULT`
-    AclDestinationBucketDefault,
-    /// `ACL_PRESERVE`
-    AclPreserve,
-    /// `ACL_UNSPECIFIED`
-    AclUnspecified,
+	/// `ACL_DESTINATION_BUCKET_DEFAULT`
+	AclDestinationBucketDefault,
+	/// `ACL_PRESERVE`
+	AclPreserve,
+	/// `ACL_UNSPECIFIED`
+	AclUnspecified,
 }
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl, ["ACL_DESTINATION_BUCKET_DEFAULT", "ACL_PRESERVE", "ACL_UNSPECIFIED"]);
 
 /// The values of `gid`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid {
-    /// `GID_NUMBER`
-    GidNumber,
-    /// `GID_SKIP`
-    GidSkip,
-    /// `GID_UNSPECIFIED`
-    GidUnspecified,
+	/// `GID_NUMBER`
+	GidNumber,
+	/// `GID_SKIP`
+	GidSkip,
+	/// `GID_UNSPECIFIED`
+	GidUnspecified,
 }
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid, ["GID_NUMBER", "GID_SKIP", "GID_UNSPECIFIED"]);
 
 /// The values of `kms_key`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey {
-    /// `KMS_KEY_DESTINATION_BUCKET_DEFAULT`
-    KmsKeyDestinationBucketDefault,
-    /// `KMS_KEY_PRESERVE`
-    KmsKeyPreserve,
-    /// `KMS_KEY_UNSPECIFIED`
-    KmsKeyUnspecified,
+	/// `KMS_KEY_DESTINATION_BUCKET_DEFAULT`
+	KmsKeyDestinationBucketDefault,
+	/// `KMS_KEY_PRESERVE`
+	KmsKeyPreserve,
+	/// `KMS_KEY_UNSPECIFIED`
+	KmsKeyUnspecified,
 }
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey, ["KMS_KEY_DESTINATION_BUCKET_DEFAULT", "KMS_KEY_PRESERVE", "KMS_KEY_UNSPECIFIED"]);
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode {
-    /// `MODE_PRESERVE`
-    ModePreserve,
-    /// `MODE_SKIP`
-    ModeSkip,
-    /// `MODE_UNSPECIFIED`
-    ModeUnspecified,
+	/// `MODE_PRESERVE`
+	ModePreserve,
+	/// `MODE_SKIP`
+	ModeSkip,
+	/// `MODE_UNSPECIFIED`
+	ModeUnspecified,
 }
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode, ["MODE_PRESERVE", "MODE_SKIP", "MODE_UNSPECIFIED"]);
 
 /// The values of `storage_class`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass {
-    /// `STORAGE_CLASS_ARCHIVE`
-    StorageClassArchive,
-    /// `STORAGE_CLASS_COLDLINE`
-    StorageClassColdline,
-    /// `STORAGE_CLASS_DESTINATION_BUCKET_DEFAULT`
-    StorageClassDestinationBucketDefault,
-    /// `STORAGE_CLASS_NEARLINE`
-    StorageClassNearline,
-    /// `STORAGE_CLASS_PRESERVE`
-    StorageClassPreserve,
-    /// `STORAGE_CLASS_STANDARD`
-    StorageClassStandard,
-    /// `STORAGE_CLASS_UNSPECIFIED`
-    StorageClassUnspecified,
+	/// `STORAGE_CLASS_ARCHIVE`
+	StorageClassArchive,
+	/// `STORAGE_CLASS_COLDLINE`
+	StorageClassColdline,
+	/// `STORAGE_CLASS_DESTINATION_BUCKET_DEFAULT`
+	StorageClassDestinationBucketDefault,
+	/// `STORAGE_CLASS_NEARLINE`
+	StorageClassNearline,
+	/// `STORAGE_CLASS_PRESERVE`
+	StorageClassPreserve,
+	/// `STORAGE_CLASS_STANDARD`
+	StorageClassStandard,
+	/// `STORAGE_CLASS_UNSPECIFIED`
+	StorageClassUnspecified,
 }
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass, ["STORAGE_CLASS_ARCHIVE", "STORAGE_CLASS_COLDLINE", "STORAGE_CLASS_DESTINATION_BUCKET_DEFAULT", "STORAGE_CLASS_NEARLINE", "STORAGE_CLASS_PRESERVE", "STORAGE_CLASS_STANDARD", "STORAGE_CLASS_UNSPECIFIED"]);
 
 /// The values of `symlink`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink {
-    /// `SYMLINK_PRESERVE`
-    SymlinkPreserve,
-    /// `SYMLINK_SKIP`
-    SymlinkSkip,
-    /// `SYMLINK_UNSPECIFIED`
-    SymlinkUnspecified,
+	/// `SYMLINK_PRESERVE`
+	SymlinkPreserve,
+	/// `SYMLINK_SKIP`
+	SymlinkSkip,
+	/// `SYMLINK_UNSPECIFIED`
+	SymlinkUnspecified,
 }
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink, ["SYMLINK_PRESERVE", "SYMLINK_SKIP", "SYMLINK_UNSPECIFIED"]);
 
 /// The values of `temporary_hold`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold {
-    /// `TEMPORARY_HOLD_PRESERVE`
-    TemporaryHoldPreserve,
-    /// `TEMPORARY_HOLD_SKIP`
-    TemporaryHoldSkip,
-    /// `TEMPORARY_HOLD_UNSPECIFIED`
-    TemporaryHoldUnspecified,
+	/// `TEMPORARY_HOLD_PRESERVE`
+	TemporaryHoldPreserve,
+	/// `TEMPORARY_HOLD_SKIP`
+	TemporaryHoldSkip,
+	/// `TEMPORARY_HOLD_UNSPECIFIED`
+	TemporaryHoldUnspecified,
 }
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold, ["TEMPORARY_HOLD_PRESERVE", "TEMPORARY_HOLD_SKIP", "TEMPORARY_HOLD_UNSPECIFIED"]);
 
 /// The values of `time_created`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated {
-    /// `TIME_CREATED_PRESERVE_AS_CUSTOM_TIME`
-    TimeCreatedPreserveAsCustomTime,
-    /// `TIME_CREATED_SKIP`
-    TimeCreatedSkip,
-    /// `TIME_CREATED_UNSPECIFIED`
-    TimeCreatedUnspecified,
+	/// `TIME_CREATED_PRESERVE_AS_CUSTOM_TIME`
+	TimeCreatedPreserveAsCustomTime,
+	/// `TIME_CREATED_SKIP`
+	TimeCreatedSkip,
+	/// `TIME_CREATED_UNSPECIFIED`
+	TimeCreatedUnspecified,
 }
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated, ["TIME_CREATED_PRESERVE_AS_CUSTOM_TIME", "TIME_CREATED_SKIP", "TIME_CREATED_UNSPECIFIED"]);
 
 /// The values of `uid`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid {
-    /// `UID_NUMBER`
-    UidNumber,
-    /// `UID_SKIP`
-    UidSkip,
-    /// `UID_UNSPECIFIED`
-    UidUnspecified,
+	/// `UID_NUMBER`
+	UidNumber,
+	/// `UID_SKIP`
+	UidSkip,
+	/// `UID_UNSPECIFIED`
+	UidUnspecified,
 }
 rt::values!(StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid, ["UID_NUMBER", "UID_SKIP", "UID_UNSPECIFIED"]);
 
 rt::shape!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataOutputReference, StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3Metadata);
 
 impl<S> StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3Metadata<S> {
-    /// Authentication and authorization method used by the storage service. When not specified, Transfer Service
-    /// will attempt to determine right auth method to use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_method", value) }
+	/// Authentication and authorization method used by the storage service. When not specified, Transfer Service
+	/// will attempt to determine right auth method to use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_method", value) }
 
-    /// The Listing API to use for discovering objects. When not specified, Transfer Service will attempt to
-    /// determine the right API to use.
-    ///
-    /// Takes a [`StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn list_api(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "list_api", value) }
+	/// The Listing API to use for discovering objects. When not specified, Transfer Service will attempt to
+	/// determine the right API to use.
+	///
+	/// Takes a [`StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn list_api(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "list_api", value) }
 
-    /// The network protocol of the agent. When not specified, the default value of NetworkProtocol
-    /// NETWORK_PROTOCOL_HTTPS is used.
-    ///
-    /// Takes a [`StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// The network protocol of the agent. When not specified, the default value of NetworkProtocol
+	/// NETWORK_PROTOCOL_HTTPS is used.
+	///
+	/// Takes a [`StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 
-    /// API request model used to call the storage service. When not specified, the default value of RequestModel
-    /// REQUEST_MODEL_VIRTUAL_HOSTED_STYLE is used.
-    ///
-    /// Takes a [`StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_model", value) }
+	/// API request model used to call the storage service. When not specified, the default value of RequestModel
+	/// REQUEST_MODEL_VIRTUAL_HOSTED_STYLE is used.
+	///
+	/// Takes a [`StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_model", value) }
 }
 
 impl StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auth_method"),
-        rt::optional("list_api").rules(&[ rt::Rule::Values(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi::VALUES), ]),
-        rt::optional("protocol").rules(&[ rt::Rule::Values(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol::VALUES), ]),
-        rt::optional("request_model").rules(&[ rt::Rule::Values(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auth_method"),
+		optional("list_api").rules(&[rt::Rule::Values(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi::VALUES)]),
+		optional("protocol").rules(&[rt::Rule::Values(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol::VALUES)]),
+		optional("request_model").rules(&[rt::Rule::Values(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel::VALUES)]),
+	];
 
-    /// Authentication and authorization method used by the storage service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_method(&self) -> rt::Token<String> { rt::get(self, "auth_method") }
+	/// Authentication and authorization method used by the storage service.
+	#[inline]
+	pub fn auth_method(&self) -> Token<String> { get(self, "auth_method") }
 
-    /// The Listing API to use for discovering objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn list_api(&self) -> rt::Token<String> { rt::get(self, "list_api") }
+	/// The Listing API to use for discovering objects.
+	#[inline]
+	pub fn list_api(&self) -> Token<String> { get(self, "list_api") }
 
-    /// The network protocol of the agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// The network protocol of the agent.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// API request model used to call the storage service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_model(&self) -> rt::Token<String> { rt::get(self, "request_model") }
+	/// API request model used to call the storage service.
+	#[inline]
+	pub fn request_model(&self) -> Token<String> { get(self, "request_model") }
 }
 
 /// The values of `list_api`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi {
-    /// `LIST_API_UNSPECIFIED`
-    ListApiUnspecified,
-    /// `LIST_OBJECTS`
-    ListObjects,
-    /// `LIST_OBJECTS_V2`
-    ListObjectsV2,
+	/// `LIST_API_UNSPECIFIED`
+	ListApiUnspecified,
+	/// `LIST_OBJECTS`
+	ListObjects,
+	/// `LIST_OBJECTS_V2`
+	ListObjectsV2,
 }
 rt::values!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataListApi, ["LIST_API_UNSPECIFIED", "LIST_OBJECTS", "LIST_OBJECTS_V2"]);
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol {
-    /// `NETWORK_PROTOCOL_HTTP`
-    NetworkProtocolHttp,
-    /// `NETWORK_PROTOCOL_HTTPS`
-    NetworkProtocolHttps,
-    /// `NETWORK_PROTOCOL_UNSPECIFIED`
-    NetworkProtocolUnspecified,
+	/// `NETWORK_PROTOCOL_HTTP`
+	NetworkProtocolHttp,
+	/// `NETWORK_PROTOCOL_HTTPS`
+	NetworkProtocolHttps,
+	/// `NETWORK_PROTOCOL_UNSPECIFIED`
+	NetworkProtocolUnspecified,
 }
 rt::values!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataProtocol, ["NETWORK_PROTOCOL_HTTP", "NETWORK_PROTOCOL_HTTPS", "NETWORK_PROTOCOL_UNSPECIFIED"]);
 
 /// The values of `request_model`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel {
-    /// `REQUEST_MODEL_PATH_STYLE`
-    RequestModelPathStyle,
-    /// `REQUEST_MODEL_UNSPECIFIED`
-    RequestModelUnspecified,
-    /// `REQUEST_MODEL_VIRTUAL_HOSTED_STYLE`
-    RequestModelVirtualHostedStyle,
+	/// `REQUEST_MODEL_PATH_STYLE`
+	RequestModelPathStyle,
+	/// `REQUEST_MODEL_UNSPECIFIED`
+	RequestModelUnspecified,
+	/// `REQUEST_MODEL_VIRTUAL_HOSTED_STYLE`
+	RequestModelVirtualHostedStyle,
 }
 rt::values!(StorageTransferJobTransferSpecAwsS3CompatibleDataSourceS3MetadataRequestModel, ["REQUEST_MODEL_PATH_STYLE", "REQUEST_MODEL_UNSPECIFIED", "REQUEST_MODEL_VIRTUAL_HOSTED_STYLE"]);
 
 rt::shape!(StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKeyOutputReference, StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKey, R0 = required::access_key_id, R1 = required::secret_access_key);
 
 impl<R0, R1> StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKey<(R0, R1)> {
-    /// AWS Key ID.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn access_key_id(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKey<(rt::Given, R1)> { rt::set(self, "access_key_id", value) }
+	/// AWS Key ID.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn access_key_id(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKey<(rt::Given, R1)> { set(self, "access_key_id", value) }
 
-    /// AWS Secret Access Key.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn secret_access_key(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKey<(R0, rt::Given)> { rt::set(self, "secret_access_key", value) }
+	/// AWS Secret Access Key.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn secret_access_key(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKey<(R0, rt::Given)> { set(self, "secret_access_key", value) }
 }
 
 impl StorageTransferJobTransferSpecAwsS3DataSourceAwsAccessKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("access_key_id").sensitive(),
-        rt::required("secret_access_key").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("access_key_id").sensitive(),
+		required("secret_access_key").sensitive(),
+	];
 
-    /// AWS Key ID.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn access_key_id(&self) -> rt::Token<String> { rt::get(self, "access_key_id") }
+	/// AWS Key ID.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn access_key_id(&self) -> Token<String> { get(self, "access_key_id") }
 
-    /// AWS Secret Access Key.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn secret_access_key(&self) -> rt::Token<String> { rt::get(self, "secret_access_key") }
+	/// AWS Secret Access Key.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn secret_access_key(&self) -> Token<String> { get(self, "secret_access_key") }
 }
 
 rt::shape!(StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentialsOutputReference, StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentials, R0 = required::sas_token);
 
 impl<R0> StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentials<(R0,)> {
-    /// Azure shared access signature.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn sas_token(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentials<(rt::Given,)> { rt::set(self, "sas_token", value) }
+	/// Azure shared access signature.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn sas_token(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentials<(rt::Given,)> { set(self, "sas_token", value) }
 }
 
 impl StorageTransferJobTransferSpecAzureBlobStorageDataSourceAzureCredentialsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("sas_token").sensitive()];
+	const TABLE: &[rt::Member] = &[required("sas_token").sensitive()];
 
-    /// Azure shared access signature.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn sas_token(&self) -> rt::Token<String> { rt::get(self, "sas_token") }
+	/// Azure shared access signature.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn sas_token(&self) -> Token<String> { get(self, "sas_token") }
 }
 
 rt::shape!(StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfigOutputReference, StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfig, R0 = required::client_id, R1 = required::tenant_id);
 
 impl<R0, R1> StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfig<(R0, R1)> {
-    /// The client (application) ID of the application with federated credentials.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfig<(rt::Given, R1)> { rt::set(self, "client_id", value) }
+	/// The client (application) ID of the application with federated credentials.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfig<(rt::Given, R1)> { set(self, "client_id", value) }
 
-    /// The tenant (directory) ID of the application with federated credentials.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn tenant_id(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfig<(R0, rt::Given)> { rt::set(self, "tenant_id", value) }
+	/// The tenant (directory) ID of the application with federated credentials.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn tenant_id(self, value: impl Arg<Token<String>>) -> StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfig<(R0, rt::Given)> { set(self, "tenant_id", value) }
 }
 
 impl StorageTransferJobTransferSpecAzureBlobStorageDataSourceFederatedIdentityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id").sensitive(),
-        rt::required("tenant_id").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[required("client_id").sensitive(), required("tenant_id").sensitive()];
 
-    /// The client (application) ID of the application with federated credentials.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client (application) ID of the application with federated credentials.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The tenant (directory) ID of the application with federated credentials.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn tenant_id(&self) -> rt::Token<String> { rt::get(self, "tenant_id") }
+	/// The tenant (directory) ID of the application with federated credentials.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn tenant_id(&self) -> Token<String> { get(self, "tenant_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    StorageTransferJobReplicationSpecGcsDataSink as StorageTransferJobReplicationSpecGcsDataSource,
-    StorageTransferJobReplicationSpecGcsDataSinkOutputReference as StorageTransferJobReplicationSpecGcsDataSourceOutputReference,
-    StorageTransferJobScheduleScheduleEndDate as StorageTransferJobScheduleScheduleStartDate,
-    StorageTransferJobScheduleScheduleEndDateOutputReference as StorageTransferJobScheduleScheduleStartDateOutputReference,
-    StorageTransferJobReplicationSpecGcsDataSink as StorageTransferJobTransferSpecGcsDataSink,
-    StorageTransferJobReplicationSpecGcsDataSinkOutputReference as StorageTransferJobTransferSpecGcsDataSinkOutputReference,
-    StorageTransferJobReplicationSpecGcsDataSink as StorageTransferJobTransferSpecGcsDataSource,
-    StorageTransferJobReplicationSpecGcsDataSinkOutputReference as StorageTransferJobTransferSpecGcsDataSourceOutputReference,
-    StorageTransferJobReplicationSpecObjectConditions as StorageTransferJobTransferSpecObjectConditions,
-    StorageTransferJobReplicationSpecObjectConditionsOutputReference as StorageTransferJobTransferSpecObjectConditionsOutputReference,
-    StorageTransferJobTransferSpecPosixDataSink as StorageTransferJobTransferSpecPosixDataSource,
-    StorageTransferJobTransferSpecPosixDataSinkOutputReference as StorageTransferJobTransferSpecPosixDataSourceOutputReference,
-    StorageTransferJobReplicationSpecTransferOptions as StorageTransferJobTransferSpecTransferOptions,
-    StorageTransferJobReplicationSpecTransferOptionsOutputReference as StorageTransferJobTransferSpecTransferOptionsOutputReference,
-    StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen as StorageTransferJobTransferSpecTransferOptionsOverwriteWhen,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptions as StorageTransferJobTransferSpecTransferOptionsMetadataOptions,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsOutputReference,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsAcl,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsGid,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsKmsKey,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsMode,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsStorageClass,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsSymlink,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsTemporaryHold,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsTimeCreated,
-    StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsUid,
+	StorageTransferJobReplicationSpecGcsDataSink as StorageTransferJobReplicationSpecGcsDataSource,
+	StorageTransferJobReplicationSpecGcsDataSinkOutputReference as StorageTransferJobReplicationSpecGcsDataSourceOutputReference,
+	StorageTransferJobScheduleScheduleEndDate as StorageTransferJobScheduleScheduleStartDate,
+	StorageTransferJobScheduleScheduleEndDateOutputReference as StorageTransferJobScheduleScheduleStartDateOutputReference,
+	StorageTransferJobReplicationSpecGcsDataSink as StorageTransferJobTransferSpecGcsDataSink,
+	StorageTransferJobReplicationSpecGcsDataSinkOutputReference as StorageTransferJobTransferSpecGcsDataSinkOutputReference,
+	StorageTransferJobReplicationSpecGcsDataSink as StorageTransferJobTransferSpecGcsDataSource,
+	StorageTransferJobReplicationSpecGcsDataSinkOutputReference as StorageTransferJobTransferSpecGcsDataSourceOutputReference,
+	StorageTransferJobReplicationSpecObjectConditions as StorageTransferJobTransferSpecObjectConditions,
+	StorageTransferJobReplicationSpecObjectConditionsOutputReference as StorageTransferJobTransferSpecObjectConditionsOutputReference,
+	StorageTransferJobTransferSpecPosixDataSink as StorageTransferJobTransferSpecPosixDataSource,
+	StorageTransferJobTransferSpecPosixDataSinkOutputReference as StorageTransferJobTransferSpecPosixDataSourceOutputReference,
+	StorageTransferJobReplicationSpecTransferOptions as StorageTransferJobTransferSpecTransferOptions,
+	StorageTransferJobReplicationSpecTransferOptionsOutputReference as StorageTransferJobTransferSpecTransferOptionsOutputReference,
+	StorageTransferJobReplicationSpecTransferOptionsOverwriteWhen as StorageTransferJobTransferSpecTransferOptionsOverwriteWhen,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptions as StorageTransferJobTransferSpecTransferOptionsMetadataOptions,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsOutputReference as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsOutputReference,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsAcl as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsAcl,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsGid as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsGid,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsKmsKey as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsKmsKey,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsMode as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsMode,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsStorageClass as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsStorageClass,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsSymlink as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsSymlink,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTemporaryHold as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsTemporaryHold,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsTimeCreated as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsTimeCreated,
+	StorageTransferJobReplicationSpecTransferOptionsMetadataOptionsUid as StorageTransferJobTransferSpecTransferOptionsMetadataOptionsUid,
 };

@@ -19,7 +19,7 @@ pub mod tags_tag_value_iam_policy;
 pub mod tags_tag_values;
 #[cfg(feature = "tags")]
 pub use self::{
-    tags_tag_key::TagsTagKey, tags_tag_key_iam_policy::TagsTagKeyIamPolicy,
-    tags_tag_keys::TagsTagKeys, tags_tag_value::TagsTagValue,
-    tags_tag_value_iam_policy::TagsTagValueIamPolicy, tags_tag_values::TagsTagValues,
+	tags_tag_key::TagsTagKey, tags_tag_key_iam_policy::TagsTagKeyIamPolicy,
+	tags_tag_keys::TagsTagKeys, tags_tag_value::TagsTagValue,
+	tags_tag_value_iam_policy::TagsTagValueIamPolicy, tags_tag_values::TagsTagValues,
 };

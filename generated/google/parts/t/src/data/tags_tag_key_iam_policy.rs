@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_tag_key_iam_policy` data source.
 ///
@@ -16,50 +16,41 @@ use super::super::required;
 pub struct TagsTagKeyIamPolicy(rt::Node);
 rt::root!(TagsTagKeyIamPolicy, TagsTagKeyIamPolicyConfig, R0 = required::tag_key);
 
-impl rt::Element for TagsTagKeyIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_tag_key_iam_policy";
+impl Element for TagsTagKeyIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_tag_key_iam_policy";
 }
 
 impl TagsTagKeyIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::required("tag_key"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("etag"), optional("id"), computed("policy_data"), required("tag_key")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsTagKeyIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsTagKeyIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Required.
-    #[inline]
-    pub fn tag_key(&self) -> rt::Token<String> { rt::get(self, "tag_key") }
+	#[inline]
+	pub fn tag_key(&self) -> Token<String> { get(self, "tag_key") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> TagsTagKeyIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn tag_key(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagKeyIamPolicyConfig<(rt::Given,)> { rt::set(self, "tag_key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn tag_key(self, value: impl Arg<Token<String>>) -> TagsTagKeyIamPolicyConfig<(rt::Given,)> { set(self, "tag_key", value) }
 }
 
 impl<S> TagsTagKeyIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

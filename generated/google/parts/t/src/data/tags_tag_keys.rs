@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_tag_keys` data source.
 ///
@@ -16,110 +16,96 @@ use super::super::required;
 pub struct TagsTagKeys(rt::Node);
 rt::root!(TagsTagKeys, TagsTagKeysConfig, R0 = required::parent);
 
-impl rt::Element for TagsTagKeys {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_tag_keys";
+impl Element for TagsTagKeys {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_tag_keys";
 }
 
 impl TagsTagKeys {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("keys").list().object::<TagsTagKeysKeysOutputReference>(),
-        rt::required("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("keys").list().object::<TagsTagKeysKeysOutputReference>(),
+		required("parent"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsTagKeysConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsTagKeysConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Computed.
-    #[inline]
-    pub fn keys(&self) -> rt::List<TagsTagKeysKeysOutputReference> { rt::get(self, "keys") }
+	/// Computed.
+	#[inline]
+	pub fn keys(&self) -> List<TagsTagKeysKeysOutputReference> { get(self, "keys") }
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> TagsTagKeysConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagKeysConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> TagsTagKeysConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> TagsTagKeysConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(TagsTagKeysKeysOutputReference);
 
 impl TagsTagKeysKeysOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_values_regex"),
-        rt::optional("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("name"),
-        rt::optional("namespaced_name"),
-        rt::optional("parent"),
-        rt::optional("purpose"),
-        rt::optional("purpose_data").map(),
-        rt::optional("short_name"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_values_regex"),
+		optional("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("name"),
+		optional("namespaced_name"),
+		optional("parent"),
+		optional("purpose"),
+		optional("purpose_data").map(),
+		optional("short_name"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allowed_values_regex(&self) -> rt::Token<String> { rt::get(self, "allowed_values_regex") }
+	#[inline]
+	pub fn allowed_values_regex(&self) -> Token<String> { get(self, "allowed_values_regex") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespaced_name(&self) -> rt::Token<String> { rt::get(self, "namespaced_name") }
+	#[inline]
+	pub fn namespaced_name(&self) -> Token<String> { get(self, "namespaced_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn purpose(&self) -> rt::Token<String> { rt::get(self, "purpose") }
+	#[inline]
+	pub fn purpose(&self) -> Token<String> { get(self, "purpose") }
 
-    /// Optional.
-    #[inline]
-    pub fn purpose_data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "purpose_data") }
+	#[inline]
+	pub fn purpose_data(&self) -> Map<Token<String>> { get(self, "purpose_data") }
 
-    /// Optional.
-    #[inline]
-    pub fn short_name(&self) -> rt::Token<String> { rt::get(self, "short_name") }
+	#[inline]
+	pub fn short_name(&self) -> Token<String> { get(self, "short_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type TagsTagKeysKeysList = rt::List<TagsTagKeysKeysOutputReference>;
+pub type TagsTagKeysKeysList = List<TagsTagKeysKeysOutputReference>;

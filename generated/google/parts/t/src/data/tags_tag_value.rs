@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_tag_value` data source.
 ///
@@ -16,68 +16,64 @@ use super::super::required;
 pub struct TagsTagValue(rt::Node);
 rt::root!(TagsTagValue, TagsTagValueConfig, R0 = required::parent, R1 = required::short_name);
 
-impl rt::Element for TagsTagValue {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_tag_value";
+impl Element for TagsTagValue {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_tag_value";
 }
 
 impl TagsTagValue {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("description"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::computed("namespaced_name"),
-        rt::required("parent"),
-        rt::required("short_name"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("description"),
+		computed("id"),
+		computed("name"),
+		computed("namespaced_name"),
+		required("parent"),
+		required("short_name"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsTagValueConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsTagValueConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn namespaced_name(&self) -> rt::Token<String> { rt::get(self, "namespaced_name") }
+	/// Computed.
+	#[inline]
+	pub fn namespaced_name(&self) -> Token<String> { get(self, "namespaced_name") }
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Required.
-    #[inline]
-    pub fn short_name(&self) -> rt::Token<String> { rt::get(self, "short_name") }
+	#[inline]
+	pub fn short_name(&self) -> Token<String> { get(self, "short_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> TagsTagValueConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueConfig<(rt::Given, R1)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> TagsTagValueConfig<(rt::Given, R1)> { set(self, "parent", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn short_name(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueConfig<(R0, rt::Given)> { rt::set(self, "short_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn short_name(self, value: impl Arg<Token<String>>) -> TagsTagValueConfig<(R0, rt::Given)> { set(self, "short_name", value) }
 }

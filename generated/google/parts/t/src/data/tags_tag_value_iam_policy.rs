@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_tag_value_iam_policy` data source.
 ///
@@ -16,50 +16,46 @@ use super::super::required;
 pub struct TagsTagValueIamPolicy(rt::Node);
 rt::root!(TagsTagValueIamPolicy, TagsTagValueIamPolicyConfig, R0 = required::tag_value);
 
-impl rt::Element for TagsTagValueIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_tag_value_iam_policy";
+impl Element for TagsTagValueIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_tag_value_iam_policy";
 }
 
 impl TagsTagValueIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::required("tag_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		required("tag_value"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsTagValueIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsTagValueIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Required.
-    #[inline]
-    pub fn tag_value(&self) -> rt::Token<String> { rt::get(self, "tag_value") }
+	#[inline]
+	pub fn tag_value(&self) -> Token<String> { get(self, "tag_value") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> TagsTagValueIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn tag_value(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueIamPolicyConfig<(rt::Given,)> { rt::set(self, "tag_value", value) }
+	/// Required.
+	#[track_caller]
+	pub fn tag_value(self, value: impl Arg<Token<String>>) -> TagsTagValueIamPolicyConfig<(rt::Given,)> { set(self, "tag_value", value) }
 }
 
 impl<S> TagsTagValueIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

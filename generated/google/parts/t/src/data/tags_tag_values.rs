@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_tag_values` data source.
 ///
@@ -16,95 +16,84 @@ use super::super::required;
 pub struct TagsTagValues(rt::Node);
 rt::root!(TagsTagValues, TagsTagValuesConfig, R0 = required::parent);
 
-impl rt::Element for TagsTagValues {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_tag_values";
+impl Element for TagsTagValues {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_tag_values";
 }
 
 impl TagsTagValues {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("parent"),
-        rt::computed("values").list().object::<TagsTagValuesValuesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("parent"),
+		computed("values").list().object::<TagsTagValuesValuesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsTagValuesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsTagValuesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Computed.
-    #[inline]
-    pub fn values(&self) -> rt::List<TagsTagValuesValuesOutputReference> { rt::get(self, "values") }
+	/// Computed.
+	#[inline]
+	pub fn values(&self) -> List<TagsTagValuesValuesOutputReference> { get(self, "values") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> TagsTagValuesConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValuesConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> TagsTagValuesConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> TagsTagValuesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(TagsTagValuesValuesOutputReference);
 
 impl TagsTagValuesValuesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("name"),
-        rt::optional("namespaced_name"),
-        rt::optional("parent"),
-        rt::optional("short_name"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("name"),
+		optional("namespaced_name"),
+		optional("parent"),
+		optional("short_name"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespaced_name(&self) -> rt::Token<String> { rt::get(self, "namespaced_name") }
+	#[inline]
+	pub fn namespaced_name(&self) -> Token<String> { get(self, "namespaced_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn short_name(&self) -> rt::Token<String> { rt::get(self, "short_name") }
+	#[inline]
+	pub fn short_name(&self) -> Token<String> { get(self, "short_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type TagsTagValuesValuesList = rt::List<TagsTagValuesValuesOutputReference>;
+pub type TagsTagValuesValuesList = List<TagsTagValuesValuesOutputReference>;

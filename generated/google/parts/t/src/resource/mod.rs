@@ -27,13 +27,13 @@ pub mod tags_tag_value_iam_member;
 pub mod tags_tag_value_iam_policy;
 #[cfg(feature = "tags")]
 pub use self::{
-    tags_location_tag_binding::TagsLocationTagBinding, tags_tag_binding::TagsTagBinding,
-    tags_tag_key::TagsTagKey, tags_tag_key_iam_binding::TagsTagKeyIamBinding,
-    tags_tag_key_iam_member::TagsTagKeyIamMember,
-    tags_tag_key_iam_policy::TagsTagKeyIamPolicy, tags_tag_value::TagsTagValue,
-    tags_tag_value_iam_binding::TagsTagValueIamBinding,
-    tags_tag_value_iam_member::TagsTagValueIamMember,
-    tags_tag_value_iam_policy::TagsTagValueIamPolicy,
+	tags_location_tag_binding::TagsLocationTagBinding, tags_tag_binding::TagsTagBinding,
+	tags_tag_key::TagsTagKey, tags_tag_key_iam_binding::TagsTagKeyIamBinding,
+	tags_tag_key_iam_member::TagsTagKeyIamMember,
+	tags_tag_key_iam_policy::TagsTagKeyIamPolicy, tags_tag_value::TagsTagValue,
+	tags_tag_value_iam_binding::TagsTagValueIamBinding,
+	tags_tag_value_iam_member::TagsTagValueIamMember,
+	tags_tag_value_iam_policy::TagsTagValueIamPolicy,
 };
 
 // transcoder
@@ -43,5 +43,5 @@ pub mod transcoder_job;
 pub mod transcoder_job_template;
 #[cfg(feature = "transcoder")]
 pub use self::{
-    transcoder_job::TranscoderJob, transcoder_job_template::TranscoderJobTemplate,
+	transcoder_job::TranscoderJob, transcoder_job_template::TranscoderJobTemplate,
 };

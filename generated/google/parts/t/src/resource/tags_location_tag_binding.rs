@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_location_tag_binding` resource.
 ///
@@ -16,107 +16,96 @@ use super::super::required;
 pub struct TagsLocationTagBinding(rt::Node);
 rt::root!(TagsLocationTagBinding, TagsLocationTagBindingConfig, R0 = required::parent, R1 = required::tag_value);
 
-impl rt::Element for TagsLocationTagBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_location_tag_binding";
+impl Element for TagsLocationTagBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_location_tag_binding";
 }
 
 impl TagsLocationTagBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::required("tag_value"),
-        rt::optional("timeouts").block::<TagsLocationTagBindingTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		optional("location"),
+		computed("name"),
+		required("parent"),
+		required("tag_value"),
+		optional("timeouts").block::<TagsLocationTagBindingTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsLocationTagBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsLocationTagBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The geographic location where the transfer config should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the transfer config should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The generated id for the TagBinding. This is a string of the form 'tagBindings/{full-resource-name}/{tag-value-name}'
-    /// or 'tagBindings/{full-resource-name}/{tag-key-name}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The generated id for the TagBinding. This is a string of the form 'tagBindings/{full-resource-name}/{tag-value-name}'
+	/// or 'tagBindings/{full-resource-name}/{tag-key-name}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The full resource name of the resource the TagValue is bound to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The full resource name of the resource the TagValue is bound to.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The TagValue of the TagBinding.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tag_value(&self) -> rt::Token<String> { rt::get(self, "tag_value") }
+	/// The TagValue of the TagBinding.
+	#[inline]
+	pub fn tag_value(&self) -> Token<String> { get(self, "tag_value") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> TagsLocationTagBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> TagsLocationTagBindingTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> TagsLocationTagBindingConfig<(R0, R1)> {
-    /// The full resource name of the resource the TagValue is bound to. E.g. //cloudresourcemanager.googleapis.com/projects/123
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> TagsLocationTagBindingConfig<(rt::Given, R1)> { rt::set(self, "parent", value) }
+	/// The full resource name of the resource the TagValue is bound to. E.g. //cloudresourcemanager.googleapis.com/projects/123
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> TagsLocationTagBindingConfig<(rt::Given, R1)> { set(self, "parent", value) }
 
-    /// The TagValue of the TagBinding. Must be either in id format 'tagValues/{tag-value-id}', or namespaced format '{parent-id}/{tag-key-short-name}/{tag-value-short-name}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tag_value(self, value: impl rt::Arg<rt::Token<String>>) -> TagsLocationTagBindingConfig<(R0, rt::Given)> { rt::set(self, "tag_value", value) }
+	/// The TagValue of the TagBinding. Must be either in id format 'tagValues/{tag-value-id}', or namespaced format '{parent-id}/{tag-key-short-name}/{tag-value-short-name}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tag_value(self, value: impl Arg<Token<String>>) -> TagsLocationTagBindingConfig<(R0, rt::Given)> { set(self, "tag_value", value) }
 }
 
 impl<S> TagsLocationTagBindingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The geographic location where the transfer config should reside. Examples: US, EU, asia-northeast1. The
-    /// default value is US.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The geographic location where the transfer config should reside. Examples: US, EU, asia-northeast1. The
+	/// default value is US.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<TagsLocationTagBindingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<TagsLocationTagBindingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::tags_tag_binding::{
-    TagsTagBindingTimeouts as TagsLocationTagBindingTimeouts,
-    TagsTagBindingTimeoutsOutputReference as TagsLocationTagBindingTimeoutsOutputReference,
+	TagsTagBindingTimeouts as TagsLocationTagBindingTimeouts,
+	TagsTagBindingTimeoutsOutputReference as TagsLocationTagBindingTimeoutsOutputReference,
 };

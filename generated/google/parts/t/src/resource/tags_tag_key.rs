@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_tag_key` resource.
 ///
@@ -16,250 +16,222 @@ use super::super::required;
 pub struct TagsTagKey(rt::Node);
 rt::root!(TagsTagKey, TagsTagKeyConfig, R0 = required::parent, R1 = required::short_name);
 
-impl rt::Element for TagsTagKey {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_tag_key";
+impl Element for TagsTagKey {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_tag_key";
 }
 
 impl rt::Identified for TagsTagKey {
-    type Identity = TagsTagKeyIdentity;
+	type Identity = TagsTagKeyIdentity;
 }
 
 impl TagsTagKey {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_values_regex"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 256)]),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::computed("namespaced_name"),
-        rt::required("parent"),
-        rt::optional("purpose").rules(&[rt::Rule::Values(TagsTagKeyPurpose::VALUES), rt::Rule::MayBeEmpty]),
-        rt::optional("purpose_data").map(),
-        rt::required("short_name").rules(&[rt::Rule::Length(0, 256), rt::Rule::Length(1, 0)]),
-        rt::optional("timeouts").block::<TagsTagKeyTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_values_regex"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 256)]),
+		computed("id"),
+		computed("name"),
+		computed("namespaced_name"),
+		required("parent"),
+		optional("purpose").rules(&[rt::Rule::Values(TagsTagKeyPurpose::VALUES), rt::Rule::MayBeEmpty]),
+		optional("purpose_data").map(),
+		required("short_name").rules(&[rt::Rule::Length(0, 256), rt::Rule::Length(1, 0)]),
+		optional("timeouts").block::<TagsTagKeyTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsTagKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsTagKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Regular expression constraint for dynamic tag values, follows RE2 syntax.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_values_regex(&self) -> rt::Token<String> { rt::get(self, "allowed_values_regex") }
+	/// Regular expression constraint for dynamic tag values, follows RE2 syntax.
+	#[inline]
+	pub fn allowed_values_regex(&self) -> Token<String> { get(self, "allowed_values_regex") }
 
-    /// Output only. Creation time.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Creation time.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// User-assigned description of the TagKey.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-assigned description of the TagKey.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The generated numeric id for the TagKey.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The generated numeric id for the TagKey.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Output only. Namespaced name of the TagKey.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn namespaced_name(&self) -> rt::Token<String> { rt::get(self, "namespaced_name") }
+	/// Output only. Namespaced name of the TagKey.
+	///
+	/// Computed.
+	#[inline]
+	pub fn namespaced_name(&self) -> Token<String> { get(self, "namespaced_name") }
 
-    /// Input only.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Input only.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn purpose(&self) -> rt::Token<String> { rt::get(self, "purpose") }
+	/// Optional.
+	#[inline]
+	pub fn purpose(&self) -> Token<String> { get(self, "purpose") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn purpose_data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "purpose_data") }
+	/// Optional.
+	#[inline]
+	pub fn purpose_data(&self) -> Map<Token<String>> { get(self, "purpose_data") }
 
-    /// Input only.
-    ///
-    /// Required.
-    #[inline]
-    pub fn short_name(&self) -> rt::Token<String> { rt::get(self, "short_name") }
+	/// Input only.
+	#[inline]
+	pub fn short_name(&self) -> Token<String> { get(self, "short_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> TagsTagKeyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> TagsTagKeyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Update time.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> TagsTagKeyConfig<(R0, R1)> {
-    /// Input only. The resource name of the new TagKey's parent. Must be of the form organizations/{org_id} or
-    /// projects/{project_id_or_number}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagKeyConfig<(rt::Given, R1)> { rt::set(self, "parent", value) }
+	/// Input only. The resource name of the new TagKey's parent. Must be of the form organizations/{org_id} or
+	/// projects/{project_id_or_number}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> TagsTagKeyConfig<(rt::Given, R1)> { set(self, "parent", value) }
 
-    /// Input only. The user friendly name for a TagKey. The short name should be unique for TagKeys within the same
-    /// tag namespace.
-    ///
-    /// The short name can have a maximum length of 256 characters. The permitted character set for the shortName
-    /// includes all UTF-8 encoded Unicode characters except single quotes ('), double quotes ("), backslashes (\\\\),
-    /// and forward slashes (/).
-    ///
-    /// Takes at most 256 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn short_name(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagKeyConfig<(R0, rt::Given)> { rt::set(self, "short_name", value) }
+	/// Input only. The user friendly name for a TagKey. The short name should be unique for TagKeys within the same
+	/// tag namespace.
+	///
+	/// The short name can have a maximum length of 256 characters. The permitted character set for the shortName
+	/// includes all UTF-8 encoded Unicode characters except single quotes ('), double quotes ("), backslashes (\\\\),
+	/// and forward slashes (/).
+	///
+	/// Takes at most 256 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn short_name(self, value: impl Arg<Token<String>>) -> TagsTagKeyConfig<(R0, rt::Given)> { set(self, "short_name", value) }
 }
 
 impl<S> TagsTagKeyConfig<S> {
-    /// Regular expression constraint for dynamic tag values, follows RE2 syntax. If present, it implicitly allows
-    /// dynamic values (constrained by the regex).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_values_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "allowed_values_regex", value) }
+	/// Regular expression constraint for dynamic tag values, follows RE2 syntax. If present, it implicitly allows
+	/// dynamic values (constrained by the regex).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_values_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "allowed_values_regex", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// User-assigned description of the TagKey. Must not exceed 256 characters.
-    ///
-    /// Takes at most 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-assigned description of the TagKey. Must not exceed 256 characters.
+	///
+	/// Takes at most 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. A purpose cannot be changed once set.
-    ///
-    /// A purpose denotes that this Tag is intended for use in policies of a specific policy engine, and will
-    /// involve that policy engine in management operations involving this Tag. Possible values: \["GCE_FIREWALL", "DATA_GOVERNANCE"\]
-    ///
-    /// Takes a [`TagsTagKeyPurpose`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn purpose(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "purpose", value) }
+	/// Optional. A purpose cannot be changed once set.
+	///
+	/// A purpose denotes that this Tag is intended for use in policies of a specific policy engine, and will
+	/// involve that policy engine in management operations involving this Tag. Possible values: \["GCE_FIREWALL", "DATA_GOVERNANCE"\]
+	///
+	/// Takes a [`TagsTagKeyPurpose`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn purpose(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "purpose", value) }
 
-    /// Optional. Purpose data cannot be changed once set.
-    ///
-    /// Purpose data corresponds to the policy system that the tag is intended for. For example, the GCE_FIREWALL
-    /// purpose expects data in the following format: 'network = "\<project-name>/\<vpc-name>"'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn purpose_data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "purpose_data", value) }
+	/// Optional. Purpose data cannot be changed once set.
+	///
+	/// Purpose data corresponds to the policy system that the tag is intended for. For example, the GCE_FIREWALL
+	/// purpose expects data in the following format: 'network = "\<project-name>/\<vpc-name>"'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn purpose_data(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "purpose_data", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<TagsTagKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<TagsTagKeyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `purpose`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum TagsTagKeyPurpose {
-    /// `DATA_GOVERNANCE`
-    DataGovernance,
-    /// `GCE_FIREWALL`
-    GceFirewall,
+	/// `DATA_GOVERNANCE`
+	DataGovernance,
+	/// `GCE_FIREWALL`
+	GceFirewall,
 }
 rt::values!(TagsTagKeyPurpose, ["DATA_GOVERNANCE", "GCE_FIREWALL"]);
 
 rt::shape!(TagsTagKeyTimeoutsOutputReference, TagsTagKeyTimeouts);
 
 impl<S> TagsTagKeyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl TagsTagKeyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(TagsTagKeyIdentityOutputReference, TagsTagKeyIdentity, R0 = required::name);
 
 impl<R0> TagsTagKeyIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagKeyIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> TagsTagKeyIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl TagsTagKeyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_tag_value` resource.
 ///
@@ -16,145 +16,134 @@ use super::super::required;
 pub struct TagsTagValue(rt::Node);
 rt::root!(TagsTagValue, TagsTagValueConfig, R0 = required::parent, R1 = required::short_name);
 
-impl rt::Element for TagsTagValue {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_tag_value";
+impl Element for TagsTagValue {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_tag_value";
 }
 
 impl rt::Identified for TagsTagValue {
-    type Identity = TagsTagValueIdentity;
+	type Identity = TagsTagValueIdentity;
 }
 
 impl TagsTagValue {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 256)]),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::computed("namespaced_name"),
-        rt::required("parent"),
-        rt::required("short_name").rules(&[rt::Rule::Length(0, 256), rt::Rule::Length(1, 0)]),
-        rt::optional("timeouts").block::<TagsTagValueTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 256)]),
+		computed("id"),
+		computed("name"),
+		computed("namespaced_name"),
+		required("parent"),
+		required("short_name").rules(&[rt::Rule::Length(0, 256), rt::Rule::Length(1, 0)]),
+		optional("timeouts").block::<TagsTagValueTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsTagValueConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsTagValueConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Creation time.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Creation time.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// User-assigned description of the TagValue.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-assigned description of the TagValue.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The generated numeric id for the TagValue.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The generated numeric id for the TagValue.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Output only. Namespaced name of the TagValue. Will be in the format {parentNamespace}/{tagKeyShortName}/{shortName}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn namespaced_name(&self) -> rt::Token<String> { rt::get(self, "namespaced_name") }
+	/// Output only. Namespaced name of the TagValue. Will be in the format {parentNamespace}/{tagKeyShortName}/{shortName}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn namespaced_name(&self) -> Token<String> { get(self, "namespaced_name") }
 
-    /// Input only.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Input only.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Input only.
-    ///
-    /// Required.
-    #[inline]
-    pub fn short_name(&self) -> rt::Token<String> { rt::get(self, "short_name") }
+	/// Input only.
+	#[inline]
+	pub fn short_name(&self) -> Token<String> { get(self, "short_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> TagsTagValueTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> TagsTagValueTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Update time. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to
-    /// nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to
+	/// nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> TagsTagValueConfig<(R0, R1)> {
-    /// Input only. The resource name of the new TagValue's parent. Must be of the form tagKeys/{tag_key_id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueConfig<(rt::Given, R1)> { rt::set(self, "parent", value) }
+	/// Input only. The resource name of the new TagValue's parent. Must be of the form tagKeys/{tag_key_id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> TagsTagValueConfig<(rt::Given, R1)> { set(self, "parent", value) }
 
-    /// Input only. User-assigned short name for TagValue. The short name should be unique for TagValues within the
-    /// same parent TagKey.
-    ///
-    /// The short name can have a maximum length of 256 characters. The permitted character set for the shortName
-    /// includes all UTF-8 encoded Unicode characters except single quotes ('), double quotes ("), backslashes (\\\\),
-    /// and forward slashes (/).
-    ///
-    /// Takes at most 256 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn short_name(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueConfig<(R0, rt::Given)> { rt::set(self, "short_name", value) }
+	/// Input only. User-assigned short name for TagValue. The short name should be unique for TagValues within the
+	/// same parent TagKey.
+	///
+	/// The short name can have a maximum length of 256 characters. The permitted character set for the shortName
+	/// includes all UTF-8 encoded Unicode characters except single quotes ('), double quotes ("), backslashes (\\\\),
+	/// and forward slashes (/).
+	///
+	/// Takes at most 256 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn short_name(self, value: impl Arg<Token<String>>) -> TagsTagValueConfig<(R0, rt::Given)> { set(self, "short_name", value) }
 }
 
 impl<S> TagsTagValueConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// User-assigned description of the TagValue. Must not exceed 256 characters.
-    ///
-    /// Takes at most 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-assigned description of the TagValue. Must not exceed 256 characters.
+	///
+	/// Takes at most 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<TagsTagValueTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<TagsTagValueTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::tags_tag_key::{
-    TagsTagKeyTimeouts as TagsTagValueTimeouts,
-    TagsTagKeyTimeoutsOutputReference as TagsTagValueTimeoutsOutputReference,
-    TagsTagKeyIdentity as TagsTagValueIdentity,
-    TagsTagKeyIdentityOutputReference as TagsTagValueIdentityOutputReference,
+	TagsTagKeyTimeouts as TagsTagValueTimeouts,
+	TagsTagKeyTimeoutsOutputReference as TagsTagValueTimeoutsOutputReference,
+	TagsTagKeyIdentity as TagsTagValueIdentity,
+	TagsTagKeyIdentityOutputReference as TagsTagValueIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_tag_value_iam_binding` resource.
 ///
@@ -16,74 +16,66 @@ use super::super::required;
 pub struct TagsTagValueIamBinding(rt::Node);
 rt::root!(TagsTagValueIamBinding, TagsTagValueIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::tag_value);
 
-impl rt::Element for TagsTagValueIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_tag_value_iam_binding";
+impl Element for TagsTagValueIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_tag_value_iam_binding";
 }
 
 impl TagsTagValueIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<TagsTagValueIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("role"),
-        rt::required("tag_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<TagsTagValueIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("role"),
+		required("tag_value"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsTagValueIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsTagValueIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> TagsTagValueIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> TagsTagValueIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn tag_value(&self) -> rt::Token<String> { rt::get(self, "tag_value") }
+	#[inline]
+	pub fn tag_value(&self) -> Token<String> { get(self, "tag_value") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> TagsTagValueIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> TagsTagValueIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> TagsTagValueIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> TagsTagValueIamBindingConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn tag_value(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "tag_value", value) }
+	/// Required.
+	#[track_caller]
+	pub fn tag_value(self, value: impl Arg<Token<String>>) -> TagsTagValueIamBindingConfig<(R0, R1, rt::Given)> { set(self, "tag_value", value) }
 }
 
 impl<S> TagsTagValueIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<TagsTagValueIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<TagsTagValueIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::tags_tag_key_iam_member::{
-    TagsTagKeyIamMemberCondition as TagsTagValueIamBindingCondition,
-    TagsTagKeyIamMemberConditionOutputReference as TagsTagValueIamBindingConditionOutputReference,
+	TagsTagKeyIamMemberCondition as TagsTagValueIamBindingCondition,
+	TagsTagKeyIamMemberConditionOutputReference as TagsTagValueIamBindingConditionOutputReference,
 };

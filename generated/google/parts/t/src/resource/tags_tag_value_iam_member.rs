@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_tag_value_iam_member` resource.
 ///
@@ -16,74 +16,65 @@ use super::super::required;
 pub struct TagsTagValueIamMember(rt::Node);
 rt::root!(TagsTagValueIamMember, TagsTagValueIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::tag_value);
 
-impl rt::Element for TagsTagValueIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_tag_value_iam_member";
+impl Element for TagsTagValueIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_tag_value_iam_member";
 }
 
 impl TagsTagValueIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<TagsTagValueIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::required("role"),
-        rt::required("tag_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<TagsTagValueIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		required("role"),
+		required("tag_value"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsTagValueIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsTagValueIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> TagsTagValueIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> TagsTagValueIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn tag_value(&self) -> rt::Token<String> { rt::get(self, "tag_value") }
+	#[inline]
+	pub fn tag_value(&self) -> Token<String> { get(self, "tag_value") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> TagsTagValueIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> TagsTagValueIamMemberConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> TagsTagValueIamMemberConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn tag_value(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "tag_value", value) }
+	/// Required.
+	#[track_caller]
+	pub fn tag_value(self, value: impl Arg<Token<String>>) -> TagsTagValueIamMemberConfig<(R0, R1, rt::Given)> { set(self, "tag_value", value) }
 }
 
 impl<S> TagsTagValueIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<TagsTagValueIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<TagsTagValueIamMemberCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::tags_tag_key_iam_member::{
-    TagsTagKeyIamMemberCondition as TagsTagValueIamMemberCondition,
-    TagsTagKeyIamMemberConditionOutputReference as TagsTagValueIamMemberConditionOutputReference,
+	TagsTagKeyIamMemberCondition as TagsTagValueIamMemberCondition,
+	TagsTagKeyIamMemberConditionOutputReference as TagsTagValueIamMemberConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_tags_tag_value_iam_policy` resource.
 ///
@@ -16,48 +16,41 @@ use super::super::required;
 pub struct TagsTagValueIamPolicy(rt::Node);
 rt::root!(TagsTagValueIamPolicy, TagsTagValueIamPolicyConfig, R0 = required::policy_data, R1 = required::tag_value);
 
-impl rt::Element for TagsTagValueIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_tags_tag_value_iam_policy";
+impl Element for TagsTagValueIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_tags_tag_value_iam_policy";
 }
 
 impl TagsTagValueIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::required("tag_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		required("tag_value"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TagsTagValueIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TagsTagValueIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Required.
-    #[inline]
-    pub fn tag_value(&self) -> rt::Token<String> { rt::get(self, "tag_value") }
+	#[inline]
+	pub fn tag_value(&self) -> Token<String> { get(self, "tag_value") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> TagsTagValueIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> TagsTagValueIamPolicyConfig<(rt::Given, R1)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn tag_value(self, value: impl rt::Arg<rt::Token<String>>) -> TagsTagValueIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "tag_value", value) }
+	/// Required.
+	#[track_caller]
+	pub fn tag_value(self, value: impl Arg<Token<String>>) -> TagsTagValueIamPolicyConfig<(R0, rt::Given)> { set(self, "tag_value", value) }
 }

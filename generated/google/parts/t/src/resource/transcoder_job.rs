@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_transcoder_job` resource.
 ///
@@ -16,1489 +16,1309 @@ use super::super::required;
 pub struct TranscoderJob(rt::Node);
 rt::root!(TranscoderJob, TranscoderJobConfig, R0 = required::location);
 
-impl rt::Element for TranscoderJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_transcoder_job";
+impl Element for TranscoderJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_transcoder_job";
 }
 
 impl rt::Identified for TranscoderJob {
-    type Identity = TranscoderJobIdentity;
+	type Identity = TranscoderJobIdentity;
 }
 
 impl TranscoderJob {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().block::<TranscoderJobConfigOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("end_time"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("start_time"),
-        rt::computed("state"),
-        rt::optional("template_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<TranscoderJobTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().block::<TranscoderJobConfigOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("end_time"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("start_time"),
+		computed("state"),
+		optional("template_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<TranscoderJobTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TranscoderJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TranscoderJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// The configuration for this template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> TranscoderJobConfigOutputReference { rt::get(self, "config") }
+	/// The configuration for this template.
+	#[inline]
+	pub fn config(&self) -> TranscoderJobConfigOutputReference { get(self, "config") }
 
-    /// The time the job was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the job was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// The time the transcoding finished.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	/// The time the transcoding finished.
+	///
+	/// Computed.
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels associated with this job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels associated with this job.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of the transcoding job resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the transcoding job resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The time the transcoding started.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// The time the transcoding started.
+	///
+	/// Computed.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// The current state of the job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Specify the templateId to use for populating Job.config.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn template_id(&self) -> rt::Token<String> { rt::get(self, "template_id") }
+	/// Specify the templateId to use for populating Job.config.
+	#[inline]
+	pub fn template_id(&self) -> Token<String> { get(self, "template_id") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> TranscoderJobTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> TranscoderJobTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> TranscoderJobConfig<(R0,)> {
-    /// The location of the transcoding job resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The location of the transcoding job resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> TranscoderJobConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> TranscoderJobConfig<S> {
-    /// The configuration for this template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<TranscoderJobConfig2>) -> Self { rt::nest(self, "config", build) }
+	/// The configuration for this template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, build: impl Build<TranscoderJobConfig2>) -> Self { nest(self, "config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The labels associated with this job. You can use these to organize and group your jobs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels associated with this job. You can use these to organize and group your jobs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Specify the templateId to use for populating Job.config. The default is preset/web-hd, which is the only
-    /// supported preset.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn template_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "template_id", value) }
+	/// Specify the templateId to use for populating Job.config. The default is preset/web-hd, which is the only
+	/// supported preset.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn template_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "template_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<TranscoderJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<TranscoderJobTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(TranscoderJobConfigOutputReference, TranscoderJobConfig2);
 
 impl<S> TranscoderJobConfig2<S> {
-    /// Ad break.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ad_breaks(self, build: impl rt::Build<TranscoderJobConfigAdBreaks>) -> Self { rt::nest(self, "ad_breaks", build) }
+	/// Ad break.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ad_breaks(self, build: impl Build<TranscoderJobConfigAdBreaks>) -> Self { nest(self, "ad_breaks", build) }
 
-    /// Adds one `ad_breaks` for each of `items`.
-    #[track_caller]
-    pub fn ad_breaks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigAdBreaks, I>) -> Self { rt::nest_each(self, "ad_breaks", items, build) }
+	/// Adds one `ad_breaks` for each of `items`.
+	#[track_caller]
+	pub fn ad_breaks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigAdBreaks, I>) -> Self { nest_each(self, "ad_breaks", items, build) }
 
-    /// List of input assets stored in Cloud Storage.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn edit_list(self, build: impl rt::Build<TranscoderJobConfigEditList>) -> Self { rt::nest(self, "edit_list", build) }
+	/// List of input assets stored in Cloud Storage.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn edit_list(self, build: impl Build<TranscoderJobConfigEditList>) -> Self { nest(self, "edit_list", build) }
 
-    /// Adds one `edit_list` for each of `items`.
-    #[track_caller]
-    pub fn edit_list_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigEditList, I>) -> Self { rt::nest_each(self, "edit_list", items, build) }
+	/// Adds one `edit_list` for each of `items`.
+	#[track_caller]
+	pub fn edit_list_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigEditList, I>) -> Self { nest_each(self, "edit_list", items, build) }
 
-    /// List of input assets stored in Cloud Storage.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn elementary_streams(self, build: impl rt::Build<TranscoderJobConfigElementaryStreams>) -> Self { rt::nest(self, "elementary_streams", build) }
+	/// List of input assets stored in Cloud Storage.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn elementary_streams(self, build: impl Build<TranscoderJobConfigElementaryStreams>) -> Self { nest(self, "elementary_streams", build) }
 
-    /// Adds one `elementary_streams` for each of `items`.
-    #[track_caller]
-    pub fn elementary_streams_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigElementaryStreams, I>) -> Self { rt::nest_each(self, "elementary_streams", items, build) }
+	/// Adds one `elementary_streams` for each of `items`.
+	#[track_caller]
+	pub fn elementary_streams_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigElementaryStreams, I>) -> Self { nest_each(self, "elementary_streams", items, build) }
 
-    /// List of encryption configurations for the content.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn encryptions(self, build: impl rt::Build<TranscoderJobConfigEncryptions>) -> Self { rt::nest(self, "encryptions", build) }
+	/// List of encryption configurations for the content.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn encryptions(self, build: impl Build<TranscoderJobConfigEncryptions>) -> Self { nest(self, "encryptions", build) }
 
-    /// Adds one `encryptions` for each of `items`.
-    #[track_caller]
-    pub fn encryptions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigEncryptions, I>) -> Self { rt::nest_each(self, "encryptions", items, build) }
+	/// Adds one `encryptions` for each of `items`.
+	#[track_caller]
+	pub fn encryptions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigEncryptions, I>) -> Self { nest_each(self, "encryptions", items, build) }
 
-    /// List of input assets stored in Cloud Storage.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn inputs(self, build: impl rt::Build<TranscoderJobConfigInputs>) -> Self { rt::nest(self, "inputs", build) }
+	/// List of input assets stored in Cloud Storage.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn inputs(self, build: impl Build<TranscoderJobConfigInputs>) -> Self { nest(self, "inputs", build) }
 
-    /// Adds one `inputs` for each of `items`.
-    #[track_caller]
-    pub fn inputs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigInputs, I>) -> Self { rt::nest_each(self, "inputs", items, build) }
+	/// Adds one `inputs` for each of `items`.
+	#[track_caller]
+	pub fn inputs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigInputs, I>) -> Self { nest_each(self, "inputs", items, build) }
 
-    /// Manifest configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn manifests(self, build: impl rt::Build<TranscoderJobConfigManifests>) -> Self { rt::nest(self, "manifests", build) }
+	/// Manifest configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn manifests(self, build: impl Build<TranscoderJobConfigManifests>) -> Self { nest(self, "manifests", build) }
 
-    /// Adds one `manifests` for each of `items`.
-    #[track_caller]
-    pub fn manifests_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigManifests, I>) -> Self { rt::nest_each(self, "manifests", items, build) }
+	/// Adds one `manifests` for each of `items`.
+	#[track_caller]
+	pub fn manifests_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigManifests, I>) -> Self { nest_each(self, "manifests", items, build) }
 
-    /// Multiplexing settings for output stream.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn mux_streams(self, build: impl rt::Build<TranscoderJobConfigMuxStreams>) -> Self { rt::nest(self, "mux_streams", build) }
+	/// Multiplexing settings for output stream.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn mux_streams(self, build: impl Build<TranscoderJobConfigMuxStreams>) -> Self { nest(self, "mux_streams", build) }
 
-    /// Adds one `mux_streams` for each of `items`.
-    #[track_caller]
-    pub fn mux_streams_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigMuxStreams, I>) -> Self { rt::nest_each(self, "mux_streams", items, build) }
+	/// Adds one `mux_streams` for each of `items`.
+	#[track_caller]
+	pub fn mux_streams_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigMuxStreams, I>) -> Self { nest_each(self, "mux_streams", items, build) }
 
-    /// Location of output file(s) in a Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output(self, build: impl rt::Build<TranscoderJobConfigOutput>) -> Self { rt::nest(self, "output", build) }
+	/// Location of output file(s) in a Cloud Storage bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output(self, build: impl Build<TranscoderJobConfigOutput>) -> Self { nest(self, "output", build) }
 
-    /// List of overlays on the output video, in descending Z-order.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn overlays(self, build: impl rt::Build<TranscoderJobConfigOverlays>) -> Self { rt::nest(self, "overlays", build) }
+	/// List of overlays on the output video, in descending Z-order.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn overlays(self, build: impl Build<TranscoderJobConfigOverlays>) -> Self { nest(self, "overlays", build) }
 
-    /// Adds one `overlays` for each of `items`.
-    #[track_caller]
-    pub fn overlays_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigOverlays, I>) -> Self { rt::nest_each(self, "overlays", items, build) }
+	/// Adds one `overlays` for each of `items`.
+	#[track_caller]
+	pub fn overlays_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigOverlays, I>) -> Self { nest_each(self, "overlays", items, build) }
 
-    /// Pub/Sub destination.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub_destination(self, build: impl rt::Build<TranscoderJobConfigPubsubDestination>) -> Self { rt::nest(self, "pubsub_destination", build) }
+	/// Pub/Sub destination.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pubsub_destination(self, build: impl Build<TranscoderJobConfigPubsubDestination>) -> Self { nest(self, "pubsub_destination", build) }
 }
 
 impl TranscoderJobConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ad_breaks").list().block::<TranscoderJobConfigAdBreaksOutputReference>(),
-        rt::optional("edit_list").list().block::<TranscoderJobConfigEditListOutputReference>(),
-        rt::optional("elementary_streams").list().block::<TranscoderJobConfigElementaryStreamsOutputReference>(),
-        rt::optional("encryptions").list().block::<TranscoderJobConfigEncryptionsOutputReference>(),
-        rt::optional("inputs").list().block::<TranscoderJobConfigInputsOutputReference>(),
-        rt::optional("manifests").list().block::<TranscoderJobConfigManifestsOutputReference>(),
-        rt::optional("mux_streams").list().block::<TranscoderJobConfigMuxStreamsOutputReference>(),
-        rt::optional("output").list().block::<TranscoderJobConfigOutputOutputReference>().items(0, 1),
-        rt::optional("overlays").list().block::<TranscoderJobConfigOverlaysOutputReference>(),
-        rt::optional("pubsub_destination").list().block::<TranscoderJobConfigPubsubDestinationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ad_breaks").list().block::<TranscoderJobConfigAdBreaksOutputReference>(),
+		optional("edit_list").list().block::<TranscoderJobConfigEditListOutputReference>(),
+		optional("elementary_streams").list().block::<TranscoderJobConfigElementaryStreamsOutputReference>(),
+		optional("encryptions").list().block::<TranscoderJobConfigEncryptionsOutputReference>(),
+		optional("inputs").list().block::<TranscoderJobConfigInputsOutputReference>(),
+		optional("manifests").list().block::<TranscoderJobConfigManifestsOutputReference>(),
+		optional("mux_streams").list().block::<TranscoderJobConfigMuxStreamsOutputReference>(),
+		optional("output").list().block::<TranscoderJobConfigOutputOutputReference>().items(0, 1),
+		optional("overlays").list().block::<TranscoderJobConfigOverlaysOutputReference>(),
+		optional("pubsub_destination").list().block::<TranscoderJobConfigPubsubDestinationOutputReference>().items(0, 1),
+	];
 
-    /// Ad break.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ad_breaks(&self) -> rt::List<TranscoderJobConfigAdBreaksOutputReference> { rt::get(self, "ad_breaks") }
+	/// Ad break.
+	#[inline]
+	pub fn ad_breaks(&self) -> List<TranscoderJobConfigAdBreaksOutputReference> { get(self, "ad_breaks") }
 
-    /// List of input assets stored in Cloud Storage.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn edit_list(&self) -> rt::List<TranscoderJobConfigEditListOutputReference> { rt::get(self, "edit_list") }
+	/// List of input assets stored in Cloud Storage.
+	#[inline]
+	pub fn edit_list(&self) -> List<TranscoderJobConfigEditListOutputReference> { get(self, "edit_list") }
 
-    /// List of input assets stored in Cloud Storage.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn elementary_streams(&self) -> rt::List<TranscoderJobConfigElementaryStreamsOutputReference> { rt::get(self, "elementary_streams") }
+	/// List of input assets stored in Cloud Storage.
+	#[inline]
+	pub fn elementary_streams(&self) -> List<TranscoderJobConfigElementaryStreamsOutputReference> { get(self, "elementary_streams") }
 
-    /// List of encryption configurations for the content.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn encryptions(&self) -> rt::List<TranscoderJobConfigEncryptionsOutputReference> { rt::get(self, "encryptions") }
+	/// List of encryption configurations for the content.
+	#[inline]
+	pub fn encryptions(&self) -> List<TranscoderJobConfigEncryptionsOutputReference> { get(self, "encryptions") }
 
-    /// List of input assets stored in Cloud Storage.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn inputs(&self) -> rt::List<TranscoderJobConfigInputsOutputReference> { rt::get(self, "inputs") }
+	/// List of input assets stored in Cloud Storage.
+	#[inline]
+	pub fn inputs(&self) -> List<TranscoderJobConfigInputsOutputReference> { get(self, "inputs") }
 
-    /// Manifest configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn manifests(&self) -> rt::List<TranscoderJobConfigManifestsOutputReference> { rt::get(self, "manifests") }
+	/// Manifest configuration.
+	#[inline]
+	pub fn manifests(&self) -> List<TranscoderJobConfigManifestsOutputReference> { get(self, "manifests") }
 
-    /// Multiplexing settings for output stream.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn mux_streams(&self) -> rt::List<TranscoderJobConfigMuxStreamsOutputReference> { rt::get(self, "mux_streams") }
+	/// Multiplexing settings for output stream.
+	#[inline]
+	pub fn mux_streams(&self) -> List<TranscoderJobConfigMuxStreamsOutputReference> { get(self, "mux_streams") }
 
-    /// Location of output file(s) in a Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output(&self) -> TranscoderJobConfigOutputOutputReference { rt::get(self, "output") }
+	/// Location of output file(s) in a Cloud Storage bucket.
+	#[inline]
+	pub fn output(&self) -> TranscoderJobConfigOutputOutputReference { get(self, "output") }
 
-    /// List of overlays on the output video, in descending Z-order.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn overlays(&self) -> rt::List<TranscoderJobConfigOverlaysOutputReference> { rt::get(self, "overlays") }
+	/// List of overlays on the output video, in descending Z-order.
+	#[inline]
+	pub fn overlays(&self) -> List<TranscoderJobConfigOverlaysOutputReference> { get(self, "overlays") }
 
-    /// Pub/Sub destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pubsub_destination(&self) -> TranscoderJobConfigPubsubDestinationOutputReference { rt::get(self, "pubsub_destination") }
+	/// Pub/Sub destination.
+	#[inline]
+	pub fn pubsub_destination(&self) -> TranscoderJobConfigPubsubDestinationOutputReference { get(self, "pubsub_destination") }
 }
 
 rt::shape!(TranscoderJobTimeoutsOutputReference, TranscoderJobTimeouts);
 
 impl<S> TranscoderJobTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl TranscoderJobTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(TranscoderJobConfigAdBreaksOutputReference, TranscoderJobConfigAdBreaks);
 
 impl<S> TranscoderJobConfigAdBreaks<S> {
-    /// Start time in seconds for the ad break, relative to the output file timeline
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn start_time_offset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time_offset", value) }
+	/// Start time in seconds for the ad break, relative to the output file timeline
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn start_time_offset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time_offset", value) }
 }
 
 impl TranscoderJobConfigAdBreaksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("start_time_offset")];
+	const TABLE: &[rt::Member] = &[optional("start_time_offset")];
 
-    /// Start time in seconds for the ad break, relative to the output file timeline
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn start_time_offset(&self) -> rt::Token<String> { rt::get(self, "start_time_offset") }
+	/// Start time in seconds for the ad break, relative to the output file timeline
+	#[inline]
+	pub fn start_time_offset(&self) -> Token<String> { get(self, "start_time_offset") }
 }
 
 rt::shape!(TranscoderJobConfigEditListOutputReference, TranscoderJobConfigEditList);
 
 impl<S> TranscoderJobConfigEditList<S> {
-    /// List of values identifying files that should be used in this atom.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn inputs(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "inputs", value) }
+	/// List of values identifying files that should be used in this atom.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn inputs(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "inputs", value) }
 
-    /// A unique key for this atom.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// A unique key for this atom.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Start time in seconds for the atom, relative to the input file timeline. The default is '0s'.
-    ///
-    /// Optional, computed. The description is that of `google_transcoder_job.config.edit_list`.
-    #[track_caller]
-    pub fn start_time_offset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time_offset", value) }
+	/// Start time in seconds for the atom, relative to the input file timeline. The default is '0s'.
+	///
+	/// Optional, computed. The description is that of `google_transcoder_job.config.edit_list`.
+	#[track_caller]
+	pub fn start_time_offset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time_offset", value) }
 }
 
 impl TranscoderJobConfigEditListOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("inputs").list(),
-        rt::optional("key"),
-        rt::optional("start_time_offset"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("inputs").list(), optional("key"), optional("start_time_offset")];
 
-    /// List of values identifying files that should be used in this atom.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn inputs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "inputs") }
+	/// List of values identifying files that should be used in this atom.
+	#[inline]
+	pub fn inputs(&self) -> List<Token<String>> { get(self, "inputs") }
 
-    /// A unique key for this atom.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// A unique key for this atom.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Start time in seconds for the atom, relative to the input file timeline.
-    ///
-    /// Optional, computed. The description is that of `google_transcoder_job.config.edit_list`.
-    #[inline]
-    pub fn start_time_offset(&self) -> rt::Token<String> { rt::get(self, "start_time_offset") }
+	/// Start time in seconds for the atom, relative to the input file timeline.
+	///
+	/// The description is that of `google_transcoder_job.config.edit_list`.
+	#[inline]
+	pub fn start_time_offset(&self) -> Token<String> { get(self, "start_time_offset") }
 }
 
 rt::shape!(TranscoderJobConfigElementaryStreamsOutputReference, TranscoderJobConfigElementaryStreams);
 
 impl<S> TranscoderJobConfigElementaryStreams<S> {
-    /// Encoding of an audio stream.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audio_stream(self, build: impl rt::Build<TranscoderJobConfigElementaryStreamsAudioStream>) -> Self { rt::nest(self, "audio_stream", build) }
+	/// Encoding of an audio stream.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audio_stream(self, build: impl Build<TranscoderJobConfigElementaryStreamsAudioStream>) -> Self { nest(self, "audio_stream", build) }
 
-    /// A unique key for this atom.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// A unique key for this atom.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Encoding of a video stream.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn video_stream(self, build: impl rt::Build<TranscoderJobConfigElementaryStreamsVideoStream>) -> Self { rt::nest(self, "video_stream", build) }
+	/// Encoding of a video stream.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn video_stream(self, build: impl Build<TranscoderJobConfigElementaryStreamsVideoStream>) -> Self { nest(self, "video_stream", build) }
 }
 
 impl TranscoderJobConfigElementaryStreamsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audio_stream").list().block::<TranscoderJobConfigElementaryStreamsAudioStreamOutputReference>().items(0, 1),
-        rt::optional("key"),
-        rt::optional("video_stream").list().block::<TranscoderJobConfigElementaryStreamsVideoStreamOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audio_stream").list().block::<TranscoderJobConfigElementaryStreamsAudioStreamOutputReference>().items(0, 1),
+		optional("key"),
+		optional("video_stream").list().block::<TranscoderJobConfigElementaryStreamsVideoStreamOutputReference>().items(0, 1),
+	];
 
-    /// Encoding of an audio stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audio_stream(&self) -> TranscoderJobConfigElementaryStreamsAudioStreamOutputReference { rt::get(self, "audio_stream") }
+	/// Encoding of an audio stream.
+	#[inline]
+	pub fn audio_stream(&self) -> TranscoderJobConfigElementaryStreamsAudioStreamOutputReference { get(self, "audio_stream") }
 
-    /// A unique key for this atom.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// A unique key for this atom.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Encoding of a video stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn video_stream(&self) -> TranscoderJobConfigElementaryStreamsVideoStreamOutputReference { rt::get(self, "video_stream") }
+	/// Encoding of a video stream.
+	#[inline]
+	pub fn video_stream(&self) -> TranscoderJobConfigElementaryStreamsVideoStreamOutputReference { get(self, "video_stream") }
 }
 
 rt::shape!(TranscoderJobConfigEncryptionsOutputReference, TranscoderJobConfigEncryptions, R0 = required::id);
 
 impl<R0> TranscoderJobConfigEncryptions<(R0,)> {
-    /// Identifier for this set of encryption options.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobConfigEncryptions<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Identifier for this set of encryption options.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> TranscoderJobConfigEncryptions<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> TranscoderJobConfigEncryptions<S> {
-    /// Configuration for AES-128 encryption.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aes128(self, build: impl rt::Build<TranscoderJobConfigEncryptionsAes128>) -> Self { rt::nest(self, "aes128", build) }
+	/// Configuration for AES-128 encryption.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aes128(self, build: impl Build<TranscoderJobConfigEncryptionsAes128>) -> Self { nest(self, "aes128", build) }
 
-    /// DRM system(s) to use; at least one must be specified. If a DRM system is omitted, it is considered disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn drm_systems(self, build: impl rt::Build<TranscoderJobConfigEncryptionsDrmSystems>) -> Self { rt::nest(self, "drm_systems", build) }
+	/// DRM system(s) to use; at least one must be specified. If a DRM system is omitted, it is considered disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn drm_systems(self, build: impl Build<TranscoderJobConfigEncryptionsDrmSystems>) -> Self { nest(self, "drm_systems", build) }
 
-    /// Configuration for MPEG Common Encryption (MPEG-CENC).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mpeg_cenc(self, build: impl rt::Build<TranscoderJobConfigEncryptionsMpegCenc>) -> Self { rt::nest(self, "mpeg_cenc", build) }
+	/// Configuration for MPEG Common Encryption (MPEG-CENC).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mpeg_cenc(self, build: impl Build<TranscoderJobConfigEncryptionsMpegCenc>) -> Self { nest(self, "mpeg_cenc", build) }
 
-    /// Configuration for SAMPLE-AES encryption.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_aes(self, build: impl rt::Build<TranscoderJobConfigEncryptionsAes128>) -> Self { rt::nest(self, "sample_aes", build) }
+	/// Configuration for SAMPLE-AES encryption.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_aes(self, build: impl Build<TranscoderJobConfigEncryptionsAes128>) -> Self { nest(self, "sample_aes", build) }
 
-    /// Configuration for secrets stored in Google Secret Manager.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_manager_key_source(self, build: impl rt::Build<TranscoderJobConfigEncryptionsSecretManagerKeySource>) -> Self { rt::nest(self, "secret_manager_key_source", build) }
+	/// Configuration for secrets stored in Google Secret Manager.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_manager_key_source(self, build: impl Build<TranscoderJobConfigEncryptionsSecretManagerKeySource>) -> Self { nest(self, "secret_manager_key_source", build) }
 }
 
 impl TranscoderJobConfigEncryptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aes128").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
-        rt::optional("drm_systems").list().block::<TranscoderJobConfigEncryptionsDrmSystemsOutputReference>().items(0, 1),
-        rt::required("id"),
-        rt::optional("mpeg_cenc").list().block::<TranscoderJobConfigEncryptionsMpegCencOutputReference>().items(0, 1),
-        rt::optional("sample_aes").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
-        rt::optional("secret_manager_key_source").list().block::<TranscoderJobConfigEncryptionsSecretManagerKeySourceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aes128").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
+		optional("drm_systems").list().block::<TranscoderJobConfigEncryptionsDrmSystemsOutputReference>().items(0, 1),
+		required("id"),
+		optional("mpeg_cenc").list().block::<TranscoderJobConfigEncryptionsMpegCencOutputReference>().items(0, 1),
+		optional("sample_aes").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
+		optional("secret_manager_key_source").list().block::<TranscoderJobConfigEncryptionsSecretManagerKeySourceOutputReference>().items(0, 1),
+	];
 
-    /// Configuration for AES-128 encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aes128(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { rt::get(self, "aes128") }
+	/// Configuration for AES-128 encryption.
+	#[inline]
+	pub fn aes128(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { get(self, "aes128") }
 
-    /// DRM system(s) to use; at least one must be specified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn drm_systems(&self) -> TranscoderJobConfigEncryptionsDrmSystemsOutputReference { rt::get(self, "drm_systems") }
+	/// DRM system(s) to use; at least one must be specified.
+	#[inline]
+	pub fn drm_systems(&self) -> TranscoderJobConfigEncryptionsDrmSystemsOutputReference { get(self, "drm_systems") }
 
-    /// Identifier for this set of encryption options.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Identifier for this set of encryption options.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Configuration for MPEG Common Encryption (MPEG-CENC).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mpeg_cenc(&self) -> TranscoderJobConfigEncryptionsMpegCencOutputReference { rt::get(self, "mpeg_cenc") }
+	/// Configuration for MPEG Common Encryption (MPEG-CENC).
+	#[inline]
+	pub fn mpeg_cenc(&self) -> TranscoderJobConfigEncryptionsMpegCencOutputReference { get(self, "mpeg_cenc") }
 
-    /// Configuration for SAMPLE-AES encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_aes(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { rt::get(self, "sample_aes") }
+	/// Configuration for SAMPLE-AES encryption.
+	#[inline]
+	pub fn sample_aes(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { get(self, "sample_aes") }
 
-    /// Configuration for secrets stored in Google Secret Manager.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_manager_key_source(&self) -> TranscoderJobConfigEncryptionsSecretManagerKeySourceOutputReference { rt::get(self, "secret_manager_key_source") }
+	/// Configuration for secrets stored in Google Secret Manager.
+	#[inline]
+	pub fn secret_manager_key_source(&self) -> TranscoderJobConfigEncryptionsSecretManagerKeySourceOutputReference { get(self, "secret_manager_key_source") }
 }
 
 rt::shape!(TranscoderJobConfigInputsOutputReference, TranscoderJobConfigInputs);
 
 impl<S> TranscoderJobConfigInputs<S> {
-    /// A unique key for this input. Must be specified when using advanced mapping and edit lists.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// A unique key for this input. Must be specified when using advanced mapping and edit lists.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// URI of the media. Input files must be at least 5 seconds in duration and stored in Cloud Storage (for
-    /// example, gs://bucket/inputs/file.mp4). If empty, the value is populated from Job.input_uri.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri", value) }
+	/// URI of the media. Input files must be at least 5 seconds in duration and stored in Cloud Storage (for
+	/// example, gs://bucket/inputs/file.mp4). If empty, the value is populated from Job.input_uri.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri", value) }
 }
 
 impl TranscoderJobConfigInputsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key"), rt::optional("uri")];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("uri")];
 
-    /// A unique key for this input.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// A unique key for this input.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// URI of the media.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// URI of the media.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(TranscoderJobConfigManifestsOutputReference, TranscoderJobConfigManifests);
 
 impl<S> TranscoderJobConfigManifests<S> {
-    /// The name of the generated file. The default is 'manifest'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn file_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "file_name", value) }
+	/// The name of the generated file. The default is 'manifest'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn file_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "file_name", value) }
 
-    /// List of user supplied MuxStream.key values that should appear in this manifest.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mux_streams(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "mux_streams", value) }
+	/// List of user supplied MuxStream.key values that should appear in this manifest.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mux_streams(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "mux_streams", value) }
 
-    /// Type of the manifest. Possible values: \["MANIFEST_TYPE_UNSPECIFIED", "HLS", "DASH"\]
-    ///
-    /// Takes a [`TranscoderJobConfigManifestsType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type of the manifest. Possible values: \["MANIFEST_TYPE_UNSPECIFIED", "HLS", "DASH"\]
+	///
+	/// Takes a [`TranscoderJobConfigManifestsType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl TranscoderJobConfigManifestsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("file_name"),
-        rt::optional("mux_streams").list(),
-        rt::optional("type").rules(&[rt::Rule::Values(TranscoderJobConfigManifestsType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("file_name"),
+		optional("mux_streams").list(),
+		optional("type").rules(&[rt::Rule::Values(TranscoderJobConfigManifestsType::VALUES)]),
+	];
 
-    /// The name of the generated file.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn file_name(&self) -> rt::Token<String> { rt::get(self, "file_name") }
+	/// The name of the generated file.
+	#[inline]
+	pub fn file_name(&self) -> Token<String> { get(self, "file_name") }
 
-    /// List of user supplied MuxStream.key values that should appear in this manifest.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mux_streams(&self) -> rt::List<rt::Token<String>> { rt::get(self, "mux_streams") }
+	/// List of user supplied MuxStream.key values that should appear in this manifest.
+	#[inline]
+	pub fn mux_streams(&self) -> List<Token<String>> { get(self, "mux_streams") }
 
-    /// Type of the manifest.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of the manifest.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum TranscoderJobConfigManifestsType {
-    /// `DASH`
-    Dash,
-    /// `HLS`
-    Hls,
-    /// `MANIFEST_TYPE_UNSPECIFIED`
-    ManifestTypeUnspecified,
+	/// `DASH`
+	Dash,
+	/// `HLS`
+	Hls,
+	/// `MANIFEST_TYPE_UNSPECIFIED`
+	ManifestTypeUnspecified,
 }
 rt::values!(TranscoderJobConfigManifestsType, ["DASH", "HLS", "MANIFEST_TYPE_UNSPECIFIED"]);
 
 rt::shape!(TranscoderJobConfigMuxStreamsOutputReference, TranscoderJobConfigMuxStreams);
 
 impl<S> TranscoderJobConfigMuxStreams<S> {
-    /// The container format. The default is 'mp4'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn container(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container", value) }
+	/// The container format. The default is 'mp4'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn container(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container", value) }
 
-    /// List of ElementaryStream.key values multiplexed in this stream.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn elementary_streams(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "elementary_streams", value) }
+	/// List of ElementaryStream.key values multiplexed in this stream.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn elementary_streams(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "elementary_streams", value) }
 
-    /// Identifier of the encryption configuration to use.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn encryption_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_id", value) }
+	/// Identifier of the encryption configuration to use.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn encryption_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encryption_id", value) }
 
-    /// The name of the generated file.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn file_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "file_name", value) }
+	/// The name of the generated file.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn file_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "file_name", value) }
 
-    /// A unique key for this multiplexed stream.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// A unique key for this multiplexed stream.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Segment settings for ts, fmp4 and vtt.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn segment_settings(self, build: impl rt::Build<TranscoderJobConfigMuxStreamsSegmentSettings>) -> Self { rt::nest(self, "segment_settings", build) }
+	/// Segment settings for ts, fmp4 and vtt.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn segment_settings(self, build: impl Build<TranscoderJobConfigMuxStreamsSegmentSettings>) -> Self { nest(self, "segment_settings", build) }
 }
 
 impl TranscoderJobConfigMuxStreamsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container"),
-        rt::optional("elementary_streams").list(),
-        rt::optional("encryption_id"),
-        rt::optional("file_name"),
-        rt::optional("key"),
-        rt::optional("segment_settings").list().block::<TranscoderJobConfigMuxStreamsSegmentSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container"),
+		optional("elementary_streams").list(),
+		optional("encryption_id"),
+		optional("file_name"),
+		optional("key"),
+		optional("segment_settings").list().block::<TranscoderJobConfigMuxStreamsSegmentSettingsOutputReference>().items(0, 1),
+	];
 
-    /// The container format.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn container(&self) -> rt::Token<String> { rt::get(self, "container") }
+	/// The container format.
+	#[inline]
+	pub fn container(&self) -> Token<String> { get(self, "container") }
 
-    /// List of ElementaryStream.key values multiplexed in this stream.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn elementary_streams(&self) -> rt::List<rt::Token<String>> { rt::get(self, "elementary_streams") }
+	/// List of ElementaryStream.key values multiplexed in this stream.
+	#[inline]
+	pub fn elementary_streams(&self) -> List<Token<String>> { get(self, "elementary_streams") }
 
-    /// Identifier of the encryption configuration to use.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn encryption_id(&self) -> rt::Token<String> { rt::get(self, "encryption_id") }
+	/// Identifier of the encryption configuration to use.
+	#[inline]
+	pub fn encryption_id(&self) -> Token<String> { get(self, "encryption_id") }
 
-    /// The name of the generated file.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn file_name(&self) -> rt::Token<String> { rt::get(self, "file_name") }
+	/// The name of the generated file.
+	#[inline]
+	pub fn file_name(&self) -> Token<String> { get(self, "file_name") }
 
-    /// A unique key for this multiplexed stream.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// A unique key for this multiplexed stream.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Segment settings for ts, fmp4 and vtt.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn segment_settings(&self) -> TranscoderJobConfigMuxStreamsSegmentSettingsOutputReference { rt::get(self, "segment_settings") }
+	/// Segment settings for ts, fmp4 and vtt.
+	#[inline]
+	pub fn segment_settings(&self) -> TranscoderJobConfigMuxStreamsSegmentSettingsOutputReference { get(self, "segment_settings") }
 }
 
 rt::shape!(TranscoderJobConfigOutputOutputReference, TranscoderJobConfigOutput);
 
 impl<S> TranscoderJobConfigOutput<S> {
-    /// URI for the output file(s). For example, gs://my-bucket/outputs/.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri", value) }
+	/// URI for the output file(s). For example, gs://my-bucket/outputs/.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri", value) }
 }
 
 impl TranscoderJobConfigOutputOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("uri")];
+	const TABLE: &[rt::Member] = &[optional("uri")];
 
-    /// URI for the output file(s).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// URI for the output file(s).
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(TranscoderJobConfigOverlaysOutputReference, TranscoderJobConfigOverlays);
 
 impl<S> TranscoderJobConfigOverlays<S> {
-    /// List of animations. The list should be chronological, without any time overlap.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn animations(self, build: impl rt::Build<TranscoderJobConfigOverlaysAnimations>) -> Self { rt::nest(self, "animations", build) }
+	/// List of animations. The list should be chronological, without any time overlap.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn animations(self, build: impl Build<TranscoderJobConfigOverlaysAnimations>) -> Self { nest(self, "animations", build) }
 
-    /// Adds one `animations` for each of `items`.
-    #[track_caller]
-    pub fn animations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigOverlaysAnimations, I>) -> Self { rt::nest_each(self, "animations", items, build) }
+	/// Adds one `animations` for each of `items`.
+	#[track_caller]
+	pub fn animations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TranscoderJobConfigOverlaysAnimations, I>) -> Self { nest_each(self, "animations", items, build) }
 
-    /// Image overlay.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image(self, build: impl rt::Build<TranscoderJobConfigOverlaysImage>) -> Self { rt::nest(self, "image", build) }
+	/// Image overlay.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image(self, build: impl Build<TranscoderJobConfigOverlaysImage>) -> Self { nest(self, "image", build) }
 }
 
 impl TranscoderJobConfigOverlaysOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("animations").list().block::<TranscoderJobConfigOverlaysAnimationsOutputReference>(),
-        rt::optional("image").list().block::<TranscoderJobConfigOverlaysImageOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("animations").list().block::<TranscoderJobConfigOverlaysAnimationsOutputReference>(),
+		optional("image").list().block::<TranscoderJobConfigOverlaysImageOutputReference>().items(0, 1),
+	];
 
-    /// List of animations.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn animations(&self) -> rt::List<TranscoderJobConfigOverlaysAnimationsOutputReference> { rt::get(self, "animations") }
+	/// List of animations.
+	#[inline]
+	pub fn animations(&self) -> List<TranscoderJobConfigOverlaysAnimationsOutputReference> { get(self, "animations") }
 
-    /// Image overlay.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> TranscoderJobConfigOverlaysImageOutputReference { rt::get(self, "image") }
+	/// Image overlay.
+	#[inline]
+	pub fn image(&self) -> TranscoderJobConfigOverlaysImageOutputReference { get(self, "image") }
 }
 
 rt::shape!(TranscoderJobConfigPubsubDestinationOutputReference, TranscoderJobConfigPubsubDestination);
 
 impl<S> TranscoderJobConfigPubsubDestination<S> {
-    /// The name of the Pub/Sub topic to publish job completion notification to. For example:
-    /// projects/{project}/topics/{topic}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "topic", value) }
+	/// The name of the Pub/Sub topic to publish job completion notification to. For example:
+	/// projects/{project}/topics/{topic}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "topic", value) }
 }
 
 impl TranscoderJobConfigPubsubDestinationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("topic")];
+	const TABLE: &[rt::Member] = &[optional("topic")];
 
-    /// The name of the Pub/Sub topic to publish job completion notification to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// The name of the Pub/Sub topic to publish job completion notification to.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(TranscoderJobConfigElementaryStreamsAudioStreamOutputReference, TranscoderJobConfigElementaryStreamsAudioStream, R0 = required::bitrate_bps);
 
 impl<R0> TranscoderJobConfigElementaryStreamsAudioStream<(R0,)> {
-    /// Audio bitrate in bits per second.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bitrate_bps(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> TranscoderJobConfigElementaryStreamsAudioStream<(rt::Given,)> { rt::set(self, "bitrate_bps", value) }
+	/// Audio bitrate in bits per second.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bitrate_bps(self, value: impl Arg<Token<Number>>) -> TranscoderJobConfigElementaryStreamsAudioStream<(rt::Given,)> { set(self, "bitrate_bps", value) }
 }
 
 impl<S> TranscoderJobConfigElementaryStreamsAudioStream<S> {
-    /// Number of audio channels. The default is '2'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn channel_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "channel_count", value) }
+	/// Number of audio channels. The default is '2'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn channel_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "channel_count", value) }
 
-    /// A list of channel names specifying layout of the audio channels. The default is \["fl", "fr"\].
-    ///
-    /// Optional, computed. The description is that of `google_transcoder_job.config.elementary_streams.audio_stream`.
-    #[track_caller]
-    pub fn channel_layout(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "channel_layout", value) }
+	/// A list of channel names specifying layout of the audio channels. The default is \["fl", "fr"\].
+	///
+	/// Optional, computed. The description is that of `google_transcoder_job.config.elementary_streams.audio_stream`.
+	#[track_caller]
+	pub fn channel_layout(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "channel_layout", value) }
 
-    /// The codec for this audio stream. The default is 'aac'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn codec(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "codec", value) }
+	/// The codec for this audio stream. The default is 'aac'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn codec(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "codec", value) }
 
-    /// The audio sample rate in Hertz. The default is '48000'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn sample_rate_hertz(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sample_rate_hertz", value) }
+	/// The audio sample rate in Hertz. The default is '48000'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn sample_rate_hertz(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sample_rate_hertz", value) }
 }
 
 impl TranscoderJobConfigElementaryStreamsAudioStreamOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bitrate_bps"),
-        rt::optional("channel_count"),
-        rt::optional("channel_layout").list(),
-        rt::optional("codec"),
-        rt::optional("sample_rate_hertz"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bitrate_bps"),
+		optional("channel_count"),
+		optional("channel_layout").list(),
+		optional("codec"),
+		optional("sample_rate_hertz"),
+	];
 
-    /// Audio bitrate in bits per second.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bitrate_bps(&self) -> rt::Token<rt::Number> { rt::get(self, "bitrate_bps") }
+	/// Audio bitrate in bits per second.
+	#[inline]
+	pub fn bitrate_bps(&self) -> Token<Number> { get(self, "bitrate_bps") }
 
-    /// Number of audio channels.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn channel_count(&self) -> rt::Token<rt::Number> { rt::get(self, "channel_count") }
+	/// Number of audio channels.
+	#[inline]
+	pub fn channel_count(&self) -> Token<Number> { get(self, "channel_count") }
 
-    /// A list of channel names specifying layout of the audio channels.
-    ///
-    /// Optional, computed. The description is that of `google_transcoder_job.config.elementary_streams.audio_stream`.
-    #[inline]
-    pub fn channel_layout(&self) -> rt::List<rt::Token<String>> { rt::get(self, "channel_layout") }
+	/// A list of channel names specifying layout of the audio channels.
+	///
+	/// The description is that of `google_transcoder_job.config.elementary_streams.audio_stream`.
+	#[inline]
+	pub fn channel_layout(&self) -> List<Token<String>> { get(self, "channel_layout") }
 
-    /// The codec for this audio stream.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn codec(&self) -> rt::Token<String> { rt::get(self, "codec") }
+	/// The codec for this audio stream.
+	#[inline]
+	pub fn codec(&self) -> Token<String> { get(self, "codec") }
 
-    /// The audio sample rate in Hertz.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn sample_rate_hertz(&self) -> rt::Token<rt::Number> { rt::get(self, "sample_rate_hertz") }
+	/// The audio sample rate in Hertz.
+	#[inline]
+	pub fn sample_rate_hertz(&self) -> Token<Number> { get(self, "sample_rate_hertz") }
 }
 
 rt::shape!(TranscoderJobConfigElementaryStreamsVideoStreamOutputReference, TranscoderJobConfigElementaryStreamsVideoStream);
 
 impl<S> TranscoderJobConfigElementaryStreamsVideoStream<S> {
-    /// H264 codec settings
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn h264(self, build: impl rt::Build<TranscoderJobConfigElementaryStreamsVideoStreamH264>) -> Self { rt::nest(self, "h264", build) }
+	/// H264 codec settings
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn h264(self, build: impl Build<TranscoderJobConfigElementaryStreamsVideoStreamH264>) -> Self { nest(self, "h264", build) }
 }
 
 impl TranscoderJobConfigElementaryStreamsVideoStreamOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("h264").list().block::<TranscoderJobConfigElementaryStreamsVideoStreamH264OutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("h264").list().block::<TranscoderJobConfigElementaryStreamsVideoStreamH264OutputReference>().items(0, 1)];
 
-    /// H264 codec settings
-    ///
-    /// Optional.
-    #[inline]
-    pub fn h264(&self) -> TranscoderJobConfigElementaryStreamsVideoStreamH264OutputReference { rt::get(self, "h264") }
+	/// H264 codec settings
+	#[inline]
+	pub fn h264(&self) -> TranscoderJobConfigElementaryStreamsVideoStreamH264OutputReference { get(self, "h264") }
 }
 
 rt::shape!(TranscoderJobConfigEncryptionsAes128OutputReference, TranscoderJobConfigEncryptionsAes128);
 
 impl TranscoderJobConfigEncryptionsAes128OutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(TranscoderJobConfigEncryptionsDrmSystemsOutputReference, TranscoderJobConfigEncryptionsDrmSystems);
 
 impl<S> TranscoderJobConfigEncryptionsDrmSystems<S> {
-    /// Clearkey configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn clearkey(self, build: impl rt::Build<TranscoderJobConfigEncryptionsAes128>) -> Self { rt::nest(self, "clearkey", build) }
+	/// Clearkey configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn clearkey(self, build: impl Build<TranscoderJobConfigEncryptionsAes128>) -> Self { nest(self, "clearkey", build) }
 
-    /// Fairplay configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fairplay(self, build: impl rt::Build<TranscoderJobConfigEncryptionsAes128>) -> Self { rt::nest(self, "fairplay", build) }
+	/// Fairplay configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fairplay(self, build: impl Build<TranscoderJobConfigEncryptionsAes128>) -> Self { nest(self, "fairplay", build) }
 
-    /// Playready configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn playready(self, build: impl rt::Build<TranscoderJobConfigEncryptionsAes128>) -> Self { rt::nest(self, "playready", build) }
+	/// Playready configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn playready(self, build: impl Build<TranscoderJobConfigEncryptionsAes128>) -> Self { nest(self, "playready", build) }
 
-    /// Widevine configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn widevine(self, build: impl rt::Build<TranscoderJobConfigEncryptionsAes128>) -> Self { rt::nest(self, "widevine", build) }
+	/// Widevine configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn widevine(self, build: impl Build<TranscoderJobConfigEncryptionsAes128>) -> Self { nest(self, "widevine", build) }
 }
 
 impl TranscoderJobConfigEncryptionsDrmSystemsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("clearkey").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
-        rt::optional("fairplay").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
-        rt::optional("playready").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
-        rt::optional("widevine").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("clearkey").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
+		optional("fairplay").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
+		optional("playready").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
+		optional("widevine").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
+	];
 
-    /// Clearkey configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn clearkey(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { rt::get(self, "clearkey") }
+	/// Clearkey configuration.
+	#[inline]
+	pub fn clearkey(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { get(self, "clearkey") }
 
-    /// Fairplay configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fairplay(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { rt::get(self, "fairplay") }
+	/// Fairplay configuration.
+	#[inline]
+	pub fn fairplay(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { get(self, "fairplay") }
 
-    /// Playready configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn playready(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { rt::get(self, "playready") }
+	/// Playready configuration.
+	#[inline]
+	pub fn playready(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { get(self, "playready") }
 
-    /// Widevine configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn widevine(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { rt::get(self, "widevine") }
+	/// Widevine configuration.
+	#[inline]
+	pub fn widevine(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { get(self, "widevine") }
 }
 
 rt::shape!(TranscoderJobConfigEncryptionsMpegCencOutputReference, TranscoderJobConfigEncryptionsMpegCenc, R0 = required::scheme);
 
 impl<R0> TranscoderJobConfigEncryptionsMpegCenc<(R0,)> {
-    /// Specify the encryption scheme.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scheme(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobConfigEncryptionsMpegCenc<(rt::Given,)> { rt::set(self, "scheme", value) }
+	/// Specify the encryption scheme.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scheme(self, value: impl Arg<Token<String>>) -> TranscoderJobConfigEncryptionsMpegCenc<(rt::Given,)> { set(self, "scheme", value) }
 }
 
 impl TranscoderJobConfigEncryptionsMpegCencOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("scheme")];
+	const TABLE: &[rt::Member] = &[required("scheme")];
 
-    /// Specify the encryption scheme.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scheme(&self) -> rt::Token<String> { rt::get(self, "scheme") }
+	/// Specify the encryption scheme.
+	#[inline]
+	pub fn scheme(&self) -> Token<String> { get(self, "scheme") }
 }
 
 rt::shape!(TranscoderJobConfigEncryptionsSecretManagerKeySourceOutputReference, TranscoderJobConfigEncryptionsSecretManagerKeySource, R0 = required::secret_version);
 
 impl<R0> TranscoderJobConfigEncryptionsSecretManagerKeySource<(R0,)> {
-    /// The name of the Secret Version containing the encryption key in the following format:
-    /// projects/{project}/secrets/{secret_id}/versions/{version_number}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobConfigEncryptionsSecretManagerKeySource<(rt::Given,)> { rt::set(self, "secret_version", value) }
+	/// The name of the Secret Version containing the encryption key in the following format:
+	/// projects/{project}/secrets/{secret_id}/versions/{version_number}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_version(self, value: impl Arg<Token<String>>) -> TranscoderJobConfigEncryptionsSecretManagerKeySource<(rt::Given,)> { set(self, "secret_version", value) }
 }
 
 impl TranscoderJobConfigEncryptionsSecretManagerKeySourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("secret_version")];
+	const TABLE: &[rt::Member] = &[required("secret_version")];
 
-    /// The name of the Secret Version containing the encryption key in the following format:
-    /// projects/{project}/secrets/{secret_id}/versions/{version_number}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_version(&self) -> rt::Token<String> { rt::get(self, "secret_version") }
+	/// The name of the Secret Version containing the encryption key in the following format:
+	/// projects/{project}/secrets/{secret_id}/versions/{version_number}.
+	#[inline]
+	pub fn secret_version(&self) -> Token<String> { get(self, "secret_version") }
 }
 
 rt::shape!(TranscoderJobConfigMuxStreamsSegmentSettingsOutputReference, TranscoderJobConfigMuxStreamsSegmentSettings);
 
 impl<S> TranscoderJobConfigMuxStreamsSegmentSettings<S> {
-    /// Duration of the segments in seconds. The default is '6.0s'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn segment_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "segment_duration", value) }
+	/// Duration of the segments in seconds. The default is '6.0s'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn segment_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "segment_duration", value) }
 }
 
 impl TranscoderJobConfigMuxStreamsSegmentSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("segment_duration")];
+	const TABLE: &[rt::Member] = &[optional("segment_duration")];
 
-    /// Duration of the segments in seconds.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn segment_duration(&self) -> rt::Token<String> { rt::get(self, "segment_duration") }
+	/// Duration of the segments in seconds.
+	#[inline]
+	pub fn segment_duration(&self) -> Token<String> { get(self, "segment_duration") }
 }
 
 rt::shape!(TranscoderJobConfigOverlaysAnimationsOutputReference, TranscoderJobConfigOverlaysAnimations);
 
 impl<S> TranscoderJobConfigOverlaysAnimations<S> {
-    /// Display overlay object with fade animation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn animation_fade(self, build: impl rt::Build<TranscoderJobConfigOverlaysAnimationsAnimationFade>) -> Self { rt::nest(self, "animation_fade", build) }
+	/// Display overlay object with fade animation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn animation_fade(self, build: impl Build<TranscoderJobConfigOverlaysAnimationsAnimationFade>) -> Self { nest(self, "animation_fade", build) }
 }
 
 impl TranscoderJobConfigOverlaysAnimationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("animation_fade").list().block::<TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("animation_fade").list().block::<TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference>().items(0, 1)];
 
-    /// Display overlay object with fade animation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn animation_fade(&self) -> TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference { rt::get(self, "animation_fade") }
+	/// Display overlay object with fade animation.
+	#[inline]
+	pub fn animation_fade(&self) -> TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference { get(self, "animation_fade") }
 }
 
 rt::shape!(TranscoderJobConfigOverlaysImageOutputReference, TranscoderJobConfigOverlaysImage, R0 = required::uri);
 
 impl<R0> TranscoderJobConfigOverlaysImage<(R0,)> {
-    /// URI of the image in Cloud Storage. For example, gs://bucket/inputs/image.png.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobConfigOverlaysImage<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// URI of the image in Cloud Storage. For example, gs://bucket/inputs/image.png.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> TranscoderJobConfigOverlaysImage<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl TranscoderJobConfigOverlaysImageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("uri")];
+	const TABLE: &[rt::Member] = &[required("uri")];
 
-    /// URI of the image in Cloud Storage.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// URI of the image in Cloud Storage.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(TranscoderJobConfigElementaryStreamsVideoStreamH264OutputReference, TranscoderJobConfigElementaryStreamsVideoStreamH264, R0 = required::bitrate_bps, R1 = required::frame_rate);
 
 impl<R0, R1> TranscoderJobConfigElementaryStreamsVideoStreamH264<(R0, R1)> {
-    /// The video bitrate in bits per second.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bitrate_bps(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> TranscoderJobConfigElementaryStreamsVideoStreamH264<(rt::Given, R1)> { rt::set(self, "bitrate_bps", value) }
+	/// The video bitrate in bits per second.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bitrate_bps(self, value: impl Arg<Token<Number>>) -> TranscoderJobConfigElementaryStreamsVideoStreamH264<(rt::Given, R1)> { set(self, "bitrate_bps", value) }
 
-    /// The target video frame rate in frames per second (FPS).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn frame_rate(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> TranscoderJobConfigElementaryStreamsVideoStreamH264<(R0, rt::Given)> { rt::set(self, "frame_rate", value) }
+	/// The target video frame rate in frames per second (FPS).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn frame_rate(self, value: impl Arg<Token<Number>>) -> TranscoderJobConfigElementaryStreamsVideoStreamH264<(R0, rt::Given)> { set(self, "frame_rate", value) }
 }
 
 impl<S> TranscoderJobConfigElementaryStreamsVideoStreamH264<S> {
-    /// Target CRF level. The default is '21'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn crf_level(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "crf_level", value) }
+	/// Target CRF level. The default is '21'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn crf_level(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "crf_level", value) }
 
-    /// The entropy coder to use. The default is 'cabac'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn entropy_coder(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entropy_coder", value) }
+	/// The entropy coder to use. The default is 'cabac'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn entropy_coder(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entropy_coder", value) }
 
-    /// Select the GOP size based on the specified duration. The default is '3s'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn gop_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gop_duration", value) }
+	/// Select the GOP size based on the specified duration. The default is '3s'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn gop_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gop_duration", value) }
 
-    /// The height of the video in pixels.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn height_pixels(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "height_pixels", value) }
+	/// The height of the video in pixels.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn height_pixels(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "height_pixels", value) }
 
-    /// HLG color format setting for H264.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hlg(self, build: impl rt::Build<TranscoderJobConfigEncryptionsAes128>) -> Self { rt::nest(self, "hlg", build) }
+	/// HLG color format setting for H264.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hlg(self, build: impl Build<TranscoderJobConfigEncryptionsAes128>) -> Self { nest(self, "hlg", build) }
 
-    /// Pixel format to use. The default is 'yuv420p'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn pixel_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pixel_format", value) }
+	/// Pixel format to use. The default is 'yuv420p'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn pixel_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pixel_format", value) }
 
-    /// Enforces the specified codec preset. The default is 'veryfast'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn preset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preset", value) }
+	/// Enforces the specified codec preset. The default is 'veryfast'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn preset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preset", value) }
 
-    /// Enforces the specified codec profile.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "profile", value) }
+	/// Enforces the specified codec profile.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "profile", value) }
 
-    /// Specify the mode. The default is 'vbr'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rate_control_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rate_control_mode", value) }
+	/// Specify the mode. The default is 'vbr'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rate_control_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rate_control_mode", value) }
 
-    /// SDR color format setting for H264.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sdr(self, build: impl rt::Build<TranscoderJobConfigEncryptionsAes128>) -> Self { rt::nest(self, "sdr", build) }
+	/// SDR color format setting for H264.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sdr(self, build: impl Build<TranscoderJobConfigEncryptionsAes128>) -> Self { nest(self, "sdr", build) }
 
-    /// Initial fullness of the Video Buffering Verifier (VBV) buffer in bits.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn vbv_fullness_bits(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vbv_fullness_bits", value) }
+	/// Initial fullness of the Video Buffering Verifier (VBV) buffer in bits.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn vbv_fullness_bits(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "vbv_fullness_bits", value) }
 
-    /// Size of the Video Buffering Verifier (VBV) buffer in bits.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn vbv_size_bits(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vbv_size_bits", value) }
+	/// Size of the Video Buffering Verifier (VBV) buffer in bits.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn vbv_size_bits(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "vbv_size_bits", value) }
 
-    /// The width of the video in pixels.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn width_pixels(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "width_pixels", value) }
+	/// The width of the video in pixels.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn width_pixels(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "width_pixels", value) }
 }
 
 impl TranscoderJobConfigElementaryStreamsVideoStreamH264OutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bitrate_bps"),
-        rt::optional("crf_level"),
-        rt::optional("entropy_coder"),
-        rt::required("frame_rate"),
-        rt::optional("gop_duration"),
-        rt::optional("height_pixels"),
-        rt::optional("hlg").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
-        rt::optional("pixel_format"),
-        rt::optional("preset"),
-        rt::optional("profile"),
-        rt::optional("rate_control_mode"),
-        rt::optional("sdr").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
-        rt::optional("vbv_fullness_bits"),
-        rt::optional("vbv_size_bits"),
-        rt::optional("width_pixels"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bitrate_bps"),
+		optional("crf_level"),
+		optional("entropy_coder"),
+		required("frame_rate"),
+		optional("gop_duration"),
+		optional("height_pixels"),
+		optional("hlg").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
+		optional("pixel_format"),
+		optional("preset"),
+		optional("profile"),
+		optional("rate_control_mode"),
+		optional("sdr").list().block::<TranscoderJobConfigEncryptionsAes128OutputReference>().items(0, 1),
+		optional("vbv_fullness_bits"),
+		optional("vbv_size_bits"),
+		optional("width_pixels"),
+	];
 
-    /// The video bitrate in bits per second.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bitrate_bps(&self) -> rt::Token<rt::Number> { rt::get(self, "bitrate_bps") }
+	/// The video bitrate in bits per second.
+	#[inline]
+	pub fn bitrate_bps(&self) -> Token<Number> { get(self, "bitrate_bps") }
 
-    /// Target CRF level.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn crf_level(&self) -> rt::Token<rt::Number> { rt::get(self, "crf_level") }
+	/// Target CRF level.
+	#[inline]
+	pub fn crf_level(&self) -> Token<Number> { get(self, "crf_level") }
 
-    /// The entropy coder to use.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn entropy_coder(&self) -> rt::Token<String> { rt::get(self, "entropy_coder") }
+	/// The entropy coder to use.
+	#[inline]
+	pub fn entropy_coder(&self) -> Token<String> { get(self, "entropy_coder") }
 
-    /// The target video frame rate in frames per second (FPS).
-    ///
-    /// Required.
-    #[inline]
-    pub fn frame_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "frame_rate") }
+	/// The target video frame rate in frames per second (FPS).
+	#[inline]
+	pub fn frame_rate(&self) -> Token<Number> { get(self, "frame_rate") }
 
-    /// Select the GOP size based on the specified duration.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn gop_duration(&self) -> rt::Token<String> { rt::get(self, "gop_duration") }
+	/// Select the GOP size based on the specified duration.
+	#[inline]
+	pub fn gop_duration(&self) -> Token<String> { get(self, "gop_duration") }
 
-    /// The height of the video in pixels.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn height_pixels(&self) -> rt::Token<rt::Number> { rt::get(self, "height_pixels") }
+	/// The height of the video in pixels.
+	#[inline]
+	pub fn height_pixels(&self) -> Token<Number> { get(self, "height_pixels") }
 
-    /// HLG color format setting for H264.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hlg(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { rt::get(self, "hlg") }
+	/// HLG color format setting for H264.
+	#[inline]
+	pub fn hlg(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { get(self, "hlg") }
 
-    /// Pixel format to use.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn pixel_format(&self) -> rt::Token<String> { rt::get(self, "pixel_format") }
+	/// Pixel format to use.
+	#[inline]
+	pub fn pixel_format(&self) -> Token<String> { get(self, "pixel_format") }
 
-    /// Enforces the specified codec preset.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn preset(&self) -> rt::Token<String> { rt::get(self, "preset") }
+	/// Enforces the specified codec preset.
+	#[inline]
+	pub fn preset(&self) -> Token<String> { get(self, "preset") }
 
-    /// Enforces the specified codec profile.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn profile(&self) -> rt::Token<String> { rt::get(self, "profile") }
+	/// Enforces the specified codec profile.
+	#[inline]
+	pub fn profile(&self) -> Token<String> { get(self, "profile") }
 
-    /// Specify the mode.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rate_control_mode(&self) -> rt::Token<String> { rt::get(self, "rate_control_mode") }
+	/// Specify the mode.
+	#[inline]
+	pub fn rate_control_mode(&self) -> Token<String> { get(self, "rate_control_mode") }
 
-    /// SDR color format setting for H264.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sdr(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { rt::get(self, "sdr") }
+	/// SDR color format setting for H264.
+	#[inline]
+	pub fn sdr(&self) -> TranscoderJobConfigEncryptionsAes128OutputReference { get(self, "sdr") }
 
-    /// Initial fullness of the Video Buffering Verifier (VBV) buffer in bits.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn vbv_fullness_bits(&self) -> rt::Token<rt::Number> { rt::get(self, "vbv_fullness_bits") }
+	/// Initial fullness of the Video Buffering Verifier (VBV) buffer in bits.
+	#[inline]
+	pub fn vbv_fullness_bits(&self) -> Token<Number> { get(self, "vbv_fullness_bits") }
 
-    /// Size of the Video Buffering Verifier (VBV) buffer in bits.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn vbv_size_bits(&self) -> rt::Token<rt::Number> { rt::get(self, "vbv_size_bits") }
+	/// Size of the Video Buffering Verifier (VBV) buffer in bits.
+	#[inline]
+	pub fn vbv_size_bits(&self) -> Token<Number> { get(self, "vbv_size_bits") }
 
-    /// The width of the video in pixels.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn width_pixels(&self) -> rt::Token<rt::Number> { rt::get(self, "width_pixels") }
+	/// The width of the video in pixels.
+	#[inline]
+	pub fn width_pixels(&self) -> Token<Number> { get(self, "width_pixels") }
 }
 
 rt::shape!(TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference, TranscoderJobConfigOverlaysAnimationsAnimationFade, R0 = required::fade_type);
 
 impl<R0> TranscoderJobConfigOverlaysAnimationsAnimationFade<(R0,)> {
-    /// Required. Type of fade animation: 'FADE_IN' or 'FADE_OUT'. The possible values are:
-    ///
-    /// - 'FADE_TYPE_UNSPECIFIED': The fade type is not specified.
-    /// - 'FADE_IN': Fade the overlay object into view.
-    /// - 'FADE_OUT': Fade the overlay object out of view. Possible values: \["FADE_TYPE_UNSPECIFIED", "FADE_IN", "FADE_OUT"\]
-    ///
-    /// Takes a [`TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fade_type(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobConfigOverlaysAnimationsAnimationFade<(rt::Given,)> { rt::set(self, "fade_type", value) }
+	/// Required. Type of fade animation: 'FADE_IN' or 'FADE_OUT'. The possible values are:
+	///
+	/// - 'FADE_TYPE_UNSPECIFIED': The fade type is not specified.
+	/// - 'FADE_IN': Fade the overlay object into view.
+	/// - 'FADE_OUT': Fade the overlay object out of view. Possible values: \["FADE_TYPE_UNSPECIFIED", "FADE_IN", "FADE_OUT"\]
+	///
+	/// Takes a [`TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fade_type(self, value: impl Arg<Token<String>>) -> TranscoderJobConfigOverlaysAnimationsAnimationFade<(rt::Given,)> { set(self, "fade_type", value) }
 }
 
 impl<S> TranscoderJobConfigOverlaysAnimationsAnimationFade<S> {
-    /// The time to end the fade animation, in seconds.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn end_time_offset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time_offset", value) }
+	/// The time to end the fade animation, in seconds.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn end_time_offset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time_offset", value) }
 
-    /// The time to start the fade animation, in seconds.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn start_time_offset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time_offset", value) }
+	/// The time to start the fade animation, in seconds.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn start_time_offset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time_offset", value) }
 
-    /// Normalized coordinates based on output video resolution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn xy(self, build: impl rt::Build<TranscoderJobConfigOverlaysAnimationsAnimationFadeXy>) -> Self { rt::nest(self, "xy", build) }
+	/// Normalized coordinates based on output video resolution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn xy(self, build: impl Build<TranscoderJobConfigOverlaysAnimationsAnimationFadeXy>) -> Self { nest(self, "xy", build) }
 }
 
 impl TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time_offset"),
-        rt::required("fade_type").rules(&[ rt::Rule::Values(TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType::VALUES), ]),
-        rt::optional("start_time_offset"),
-        rt::optional("xy").list().block::<TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time_offset"),
+		required("fade_type").rules(&[rt::Rule::Values(TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType::VALUES)]),
+		optional("start_time_offset"),
+		optional("xy").list().block::<TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference>().items(0, 1),
+	];
 
-    /// The time to end the fade animation, in seconds.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn end_time_offset(&self) -> rt::Token<String> { rt::get(self, "end_time_offset") }
+	/// The time to end the fade animation, in seconds.
+	#[inline]
+	pub fn end_time_offset(&self) -> Token<String> { get(self, "end_time_offset") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fade_type(&self) -> rt::Token<String> { rt::get(self, "fade_type") }
+	/// Required.
+	#[inline]
+	pub fn fade_type(&self) -> Token<String> { get(self, "fade_type") }
 
-    /// The time to start the fade animation, in seconds.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn start_time_offset(&self) -> rt::Token<String> { rt::get(self, "start_time_offset") }
+	/// The time to start the fade animation, in seconds.
+	#[inline]
+	pub fn start_time_offset(&self) -> Token<String> { get(self, "start_time_offset") }
 
-    /// Normalized coordinates based on output video resolution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn xy(&self) -> TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference { rt::get(self, "xy") }
+	/// Normalized coordinates based on output video resolution.
+	#[inline]
+	pub fn xy(&self) -> TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference { get(self, "xy") }
 }
 
 /// The values of `fade_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType {
-    /// `FADE_IN`
-    FadeIn,
-    /// `FADE_OUT`
-    FadeOut,
-    /// `FADE_TYPE_UNSPECIFIED`
-    FadeTypeUnspecified,
+	/// `FADE_IN`
+	FadeIn,
+	/// `FADE_OUT`
+	FadeOut,
+	/// `FADE_TYPE_UNSPECIFIED`
+	FadeTypeUnspecified,
 }
 rt::values!(TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType, ["FADE_IN", "FADE_OUT", "FADE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference, TranscoderJobConfigOverlaysAnimationsAnimationFadeXy);
 
 impl<S> TranscoderJobConfigOverlaysAnimationsAnimationFadeXy<S> {
-    /// Normalized x coordinate.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn x(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "x", value) }
+	/// Normalized x coordinate.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn x(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "x", value) }
 
-    /// Normalized y coordinate.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn y(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "y", value) }
+	/// Normalized y coordinate.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn y(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "y", value) }
 }
 
 impl TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("x"), rt::optional("y")];
+	const TABLE: &[rt::Member] = &[optional("x"), optional("y")];
 
-    /// Normalized x coordinate.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn x(&self) -> rt::Token<rt::Number> { rt::get(self, "x") }
+	/// Normalized x coordinate.
+	#[inline]
+	pub fn x(&self) -> Token<Number> { get(self, "x") }
 
-    /// Normalized y coordinate.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn y(&self) -> rt::Token<rt::Number> { rt::get(self, "y") }
+	/// Normalized y coordinate.
+	#[inline]
+	pub fn y(&self) -> Token<Number> { get(self, "y") }
 }
 
 rt::shape!(TranscoderJobIdentityOutputReference, TranscoderJobIdentity, R0 = required::name);
 
 impl<R0> TranscoderJobIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> TranscoderJobIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> TranscoderJobIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl TranscoderJobIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type TranscoderJobConfigAdBreaksList = rt::List<TranscoderJobConfigAdBreaksOutputReference>;
-pub type TranscoderJobConfigEditListList = rt::List<TranscoderJobConfigEditListOutputReference>;
-pub type TranscoderJobConfigElementaryStreamsList = rt::List<TranscoderJobConfigElementaryStreamsOutputReference>;
-pub type TranscoderJobConfigEncryptionsList = rt::List<TranscoderJobConfigEncryptionsOutputReference>;
-pub type TranscoderJobConfigInputsList = rt::List<TranscoderJobConfigInputsOutputReference>;
-pub type TranscoderJobConfigManifestsList = rt::List<TranscoderJobConfigManifestsOutputReference>;
-pub type TranscoderJobConfigMuxStreamsList = rt::List<TranscoderJobConfigMuxStreamsOutputReference>;
-pub type TranscoderJobConfigOverlaysList = rt::List<TranscoderJobConfigOverlaysOutputReference>;
-pub type TranscoderJobConfigOverlaysAnimationsList = rt::List<TranscoderJobConfigOverlaysAnimationsOutputReference>;
+pub type TranscoderJobConfigAdBreaksList = List<TranscoderJobConfigAdBreaksOutputReference>;
+pub type TranscoderJobConfigEditListList = List<TranscoderJobConfigEditListOutputReference>;
+pub type TranscoderJobConfigElementaryStreamsList = List<TranscoderJobConfigElementaryStreamsOutputReference>;
+pub type TranscoderJobConfigEncryptionsList = List<TranscoderJobConfigEncryptionsOutputReference>;
+pub type TranscoderJobConfigInputsList = List<TranscoderJobConfigInputsOutputReference>;
+pub type TranscoderJobConfigManifestsList = List<TranscoderJobConfigManifestsOutputReference>;
+pub type TranscoderJobConfigMuxStreamsList = List<TranscoderJobConfigMuxStreamsOutputReference>;
+pub type TranscoderJobConfigOverlaysList = List<TranscoderJobConfigOverlaysOutputReference>;
+pub type TranscoderJobConfigOverlaysAnimationsList = List<TranscoderJobConfigOverlaysAnimationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigEncryptionsSampleAes,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigEncryptionsSampleAesOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigEncryptionsDrmSystemsClearkey,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigEncryptionsDrmSystemsClearkeyOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigEncryptionsDrmSystemsFairplay,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigEncryptionsDrmSystemsFairplayOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigEncryptionsDrmSystemsPlayready,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigEncryptionsDrmSystemsPlayreadyOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigEncryptionsDrmSystemsWidevine,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigEncryptionsDrmSystemsWidevineOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigElementaryStreamsVideoStreamH264Hlg,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigElementaryStreamsVideoStreamH264HlgOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigElementaryStreamsVideoStreamH264Sdr,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigElementaryStreamsVideoStreamH264SdrOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigEncryptionsSampleAes,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigEncryptionsSampleAesOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigEncryptionsDrmSystemsClearkey,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigEncryptionsDrmSystemsClearkeyOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigEncryptionsDrmSystemsFairplay,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigEncryptionsDrmSystemsFairplayOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigEncryptionsDrmSystemsPlayready,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigEncryptionsDrmSystemsPlayreadyOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigEncryptionsDrmSystemsWidevine,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigEncryptionsDrmSystemsWidevineOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigElementaryStreamsVideoStreamH264Hlg,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigElementaryStreamsVideoStreamH264HlgOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobConfigElementaryStreamsVideoStreamH264Sdr,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobConfigElementaryStreamsVideoStreamH264SdrOutputReference,
 };

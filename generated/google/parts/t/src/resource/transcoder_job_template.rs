@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_transcoder_job_template` resource.
 ///
@@ -16,260 +16,237 @@ use super::super::required;
 pub struct TranscoderJobTemplate(rt::Node);
 rt::root!(TranscoderJobTemplate, TranscoderJobTemplateConfig, R0 = required::job_template_id, R1 = required::location);
 
-impl rt::Element for TranscoderJobTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_transcoder_job_template";
+impl Element for TranscoderJobTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_transcoder_job_template";
 }
 
 impl rt::Identified for TranscoderJobTemplate {
-    type Identity = TranscoderJobTemplateIdentity;
+	type Identity = TranscoderJobTemplateIdentity;
 }
 
 impl TranscoderJobTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().block::<TranscoderJobTemplateConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::required("job_template_id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<TranscoderJobTemplateTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().block::<TranscoderJobTemplateConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		required("job_template_id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<TranscoderJobTemplateTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TranscoderJobTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TranscoderJobTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// The configuration for this template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> TranscoderJobTemplateConfigOutputReference { rt::get(self, "config") }
+	/// The configuration for this template.
+	#[inline]
+	pub fn config(&self) -> TranscoderJobTemplateConfigOutputReference { get(self, "config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// ID to use for the Transcoding job template.
-    ///
-    /// Required.
-    #[inline]
-    pub fn job_template_id(&self) -> rt::Token<String> { rt::get(self, "job_template_id") }
+	/// ID to use for the Transcoding job template.
+	#[inline]
+	pub fn job_template_id(&self) -> Token<String> { get(self, "job_template_id") }
 
-    /// The labels associated with this job template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels associated with this job template.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of the transcoding job template resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the transcoding job template resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the job template.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the job template.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> TranscoderJobTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> TranscoderJobTemplateTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> TranscoderJobTemplateConfig<(R0, R1)> {
-    /// ID to use for the Transcoding job template.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn job_template_id(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobTemplateConfig<(rt::Given, R1)> { rt::set(self, "job_template_id", value) }
+	/// ID to use for the Transcoding job template.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn job_template_id(self, value: impl Arg<Token<String>>) -> TranscoderJobTemplateConfig<(rt::Given, R1)> { set(self, "job_template_id", value) }
 
-    /// The location of the transcoding job template resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobTemplateConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the transcoding job template resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> TranscoderJobTemplateConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> TranscoderJobTemplateConfig<S> {
-    /// The configuration for this template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<TranscoderJobTemplateConfig2>) -> Self { rt::nest(self, "config", build) }
+	/// The configuration for this template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, build: impl Build<TranscoderJobTemplateConfig2>) -> Self { nest(self, "config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The labels associated with this job template. You can use these to organize and group your job templates.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels associated with this job template. You can use these to organize and group your job templates.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<TranscoderJobTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<TranscoderJobTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(TranscoderJobTemplateIdentityOutputReference, TranscoderJobTemplateIdentity, R0 = required::job_template_id, R1 = required::location);
 
 impl<R0, R1> TranscoderJobTemplateIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn job_template_id(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobTemplateIdentity<(rt::Given, R1)> { rt::set(self, "job_template_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn job_template_id(self, value: impl Arg<Token<String>>) -> TranscoderJobTemplateIdentity<(rt::Given, R1)> { set(self, "job_template_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> TranscoderJobTemplateIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> TranscoderJobTemplateIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> TranscoderJobTemplateIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl TranscoderJobTemplateIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("job_template_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("job_template_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn job_template_id(&self) -> rt::Token<String> { rt::get(self, "job_template_id") }
+	#[inline]
+	pub fn job_template_id(&self) -> Token<String> { get(self, "job_template_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type TranscoderJobTemplateConfigAdBreaksList = rt::List<TranscoderJobTemplateConfigAdBreaksOutputReference>;
-pub type TranscoderJobTemplateConfigEditListList = rt::List<TranscoderJobTemplateConfigEditListOutputReference>;
-pub type TranscoderJobTemplateConfigElementaryStreamsList = rt::List<TranscoderJobTemplateConfigElementaryStreamsOutputReference>;
-pub type TranscoderJobTemplateConfigEncryptionsList = rt::List<TranscoderJobTemplateConfigEncryptionsOutputReference>;
-pub type TranscoderJobTemplateConfigInputsList = rt::List<TranscoderJobTemplateConfigInputsOutputReference>;
-pub type TranscoderJobTemplateConfigManifestsList = rt::List<TranscoderJobTemplateConfigManifestsOutputReference>;
-pub type TranscoderJobTemplateConfigMuxStreamsList = rt::List<TranscoderJobTemplateConfigMuxStreamsOutputReference>;
-pub type TranscoderJobTemplateConfigOverlaysList = rt::List<TranscoderJobTemplateConfigOverlaysOutputReference>;
-pub type TranscoderJobTemplateConfigOverlaysAnimationsList = rt::List<TranscoderJobTemplateConfigOverlaysAnimationsOutputReference>;
+pub type TranscoderJobTemplateConfigAdBreaksList = List<TranscoderJobTemplateConfigAdBreaksOutputReference>;
+pub type TranscoderJobTemplateConfigEditListList = List<TranscoderJobTemplateConfigEditListOutputReference>;
+pub type TranscoderJobTemplateConfigElementaryStreamsList = List<TranscoderJobTemplateConfigElementaryStreamsOutputReference>;
+pub type TranscoderJobTemplateConfigEncryptionsList = List<TranscoderJobTemplateConfigEncryptionsOutputReference>;
+pub type TranscoderJobTemplateConfigInputsList = List<TranscoderJobTemplateConfigInputsOutputReference>;
+pub type TranscoderJobTemplateConfigManifestsList = List<TranscoderJobTemplateConfigManifestsOutputReference>;
+pub type TranscoderJobTemplateConfigMuxStreamsList = List<TranscoderJobTemplateConfigMuxStreamsOutputReference>;
+pub type TranscoderJobTemplateConfigOverlaysList = List<TranscoderJobTemplateConfigOverlaysOutputReference>;
+pub type TranscoderJobTemplateConfigOverlaysAnimationsList = List<TranscoderJobTemplateConfigOverlaysAnimationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::transcoder_job::{
-    TranscoderJobConfig2 as TranscoderJobTemplateConfig2,
-    TranscoderJobConfigOutputReference as TranscoderJobTemplateConfigOutputReference,
-    TranscoderJobTimeouts as TranscoderJobTemplateTimeouts,
-    TranscoderJobTimeoutsOutputReference as TranscoderJobTemplateTimeoutsOutputReference,
-    TranscoderJobConfigAdBreaks as TranscoderJobTemplateConfigAdBreaks,
-    TranscoderJobConfigAdBreaksOutputReference as TranscoderJobTemplateConfigAdBreaksOutputReference,
-    TranscoderJobConfigEditList as TranscoderJobTemplateConfigEditList,
-    TranscoderJobConfigEditListOutputReference as TranscoderJobTemplateConfigEditListOutputReference,
-    TranscoderJobConfigElementaryStreams as TranscoderJobTemplateConfigElementaryStreams,
-    TranscoderJobConfigElementaryStreamsOutputReference as TranscoderJobTemplateConfigElementaryStreamsOutputReference,
-    TranscoderJobConfigEncryptions as TranscoderJobTemplateConfigEncryptions,
-    TranscoderJobConfigEncryptionsOutputReference as TranscoderJobTemplateConfigEncryptionsOutputReference,
-    TranscoderJobConfigInputs as TranscoderJobTemplateConfigInputs,
-    TranscoderJobConfigInputsOutputReference as TranscoderJobTemplateConfigInputsOutputReference,
-    TranscoderJobConfigManifests as TranscoderJobTemplateConfigManifests,
-    TranscoderJobConfigManifestsOutputReference as TranscoderJobTemplateConfigManifestsOutputReference,
-    TranscoderJobConfigManifestsType as TranscoderJobTemplateConfigManifestsType,
-    TranscoderJobConfigMuxStreams as TranscoderJobTemplateConfigMuxStreams,
-    TranscoderJobConfigMuxStreamsOutputReference as TranscoderJobTemplateConfigMuxStreamsOutputReference,
-    TranscoderJobConfigOutput as TranscoderJobTemplateConfigOutput,
-    TranscoderJobConfigOutputOutputReference as TranscoderJobTemplateConfigOutputOutputReference,
-    TranscoderJobConfigOverlays as TranscoderJobTemplateConfigOverlays,
-    TranscoderJobConfigOverlaysOutputReference as TranscoderJobTemplateConfigOverlaysOutputReference,
-    TranscoderJobConfigPubsubDestination as TranscoderJobTemplateConfigPubsubDestination,
-    TranscoderJobConfigPubsubDestinationOutputReference as TranscoderJobTemplateConfigPubsubDestinationOutputReference,
-    TranscoderJobConfigElementaryStreamsAudioStream as TranscoderJobTemplateConfigElementaryStreamsAudioStream,
-    TranscoderJobConfigElementaryStreamsAudioStreamOutputReference as TranscoderJobTemplateConfigElementaryStreamsAudioStreamOutputReference,
-    TranscoderJobConfigElementaryStreamsVideoStream as TranscoderJobTemplateConfigElementaryStreamsVideoStream,
-    TranscoderJobConfigElementaryStreamsVideoStreamOutputReference as TranscoderJobTemplateConfigElementaryStreamsVideoStreamOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsAes128,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsAes128OutputReference,
-    TranscoderJobConfigEncryptionsDrmSystems as TranscoderJobTemplateConfigEncryptionsDrmSystems,
-    TranscoderJobConfigEncryptionsDrmSystemsOutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsOutputReference,
-    TranscoderJobConfigEncryptionsMpegCenc as TranscoderJobTemplateConfigEncryptionsMpegCenc,
-    TranscoderJobConfigEncryptionsMpegCencOutputReference as TranscoderJobTemplateConfigEncryptionsMpegCencOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsSampleAes,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsSampleAesOutputReference,
-    TranscoderJobConfigEncryptionsSecretManagerKeySource as TranscoderJobTemplateConfigEncryptionsSecretManagerKeySource,
-    TranscoderJobConfigEncryptionsSecretManagerKeySourceOutputReference as TranscoderJobTemplateConfigEncryptionsSecretManagerKeySourceOutputReference,
-    TranscoderJobConfigMuxStreamsSegmentSettings as TranscoderJobTemplateConfigMuxStreamsSegmentSettings,
-    TranscoderJobConfigMuxStreamsSegmentSettingsOutputReference as TranscoderJobTemplateConfigMuxStreamsSegmentSettingsOutputReference,
-    TranscoderJobConfigOverlaysAnimations as TranscoderJobTemplateConfigOverlaysAnimations,
-    TranscoderJobConfigOverlaysAnimationsOutputReference as TranscoderJobTemplateConfigOverlaysAnimationsOutputReference,
-    TranscoderJobConfigOverlaysImage as TranscoderJobTemplateConfigOverlaysImage,
-    TranscoderJobConfigOverlaysImageOutputReference as TranscoderJobTemplateConfigOverlaysImageOutputReference,
-    TranscoderJobConfigElementaryStreamsVideoStreamH264 as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264,
-    TranscoderJobConfigElementaryStreamsVideoStreamH264OutputReference as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264OutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsDrmSystemsClearkey,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsClearkeyOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsDrmSystemsFairplay,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsFairplayOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsDrmSystemsPlayready,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsPlayreadyOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsDrmSystemsWidevine,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsWidevineOutputReference,
-    TranscoderJobConfigOverlaysAnimationsAnimationFade as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFade,
-    TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFadeOutputReference,
-    TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFadeFadeType,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264Hlg,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264HlgOutputReference,
-    TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264Sdr,
-    TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264SdrOutputReference,
-    TranscoderJobConfigOverlaysAnimationsAnimationFadeXy as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFadeXy,
-    TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFadeXyOutputReference,
+	TranscoderJobConfig2 as TranscoderJobTemplateConfig2,
+	TranscoderJobConfigOutputReference as TranscoderJobTemplateConfigOutputReference,
+	TranscoderJobTimeouts as TranscoderJobTemplateTimeouts,
+	TranscoderJobTimeoutsOutputReference as TranscoderJobTemplateTimeoutsOutputReference,
+	TranscoderJobConfigAdBreaks as TranscoderJobTemplateConfigAdBreaks,
+	TranscoderJobConfigAdBreaksOutputReference as TranscoderJobTemplateConfigAdBreaksOutputReference,
+	TranscoderJobConfigEditList as TranscoderJobTemplateConfigEditList,
+	TranscoderJobConfigEditListOutputReference as TranscoderJobTemplateConfigEditListOutputReference,
+	TranscoderJobConfigElementaryStreams as TranscoderJobTemplateConfigElementaryStreams,
+	TranscoderJobConfigElementaryStreamsOutputReference as TranscoderJobTemplateConfigElementaryStreamsOutputReference,
+	TranscoderJobConfigEncryptions as TranscoderJobTemplateConfigEncryptions,
+	TranscoderJobConfigEncryptionsOutputReference as TranscoderJobTemplateConfigEncryptionsOutputReference,
+	TranscoderJobConfigInputs as TranscoderJobTemplateConfigInputs,
+	TranscoderJobConfigInputsOutputReference as TranscoderJobTemplateConfigInputsOutputReference,
+	TranscoderJobConfigManifests as TranscoderJobTemplateConfigManifests,
+	TranscoderJobConfigManifestsOutputReference as TranscoderJobTemplateConfigManifestsOutputReference,
+	TranscoderJobConfigManifestsType as TranscoderJobTemplateConfigManifestsType,
+	TranscoderJobConfigMuxStreams as TranscoderJobTemplateConfigMuxStreams,
+	TranscoderJobConfigMuxStreamsOutputReference as TranscoderJobTemplateConfigMuxStreamsOutputReference,
+	TranscoderJobConfigOutput as TranscoderJobTemplateConfigOutput,
+	TranscoderJobConfigOutputOutputReference as TranscoderJobTemplateConfigOutputOutputReference,
+	TranscoderJobConfigOverlays as TranscoderJobTemplateConfigOverlays,
+	TranscoderJobConfigOverlaysOutputReference as TranscoderJobTemplateConfigOverlaysOutputReference,
+	TranscoderJobConfigPubsubDestination as TranscoderJobTemplateConfigPubsubDestination,
+	TranscoderJobConfigPubsubDestinationOutputReference as TranscoderJobTemplateConfigPubsubDestinationOutputReference,
+	TranscoderJobConfigElementaryStreamsAudioStream as TranscoderJobTemplateConfigElementaryStreamsAudioStream,
+	TranscoderJobConfigElementaryStreamsAudioStreamOutputReference as TranscoderJobTemplateConfigElementaryStreamsAudioStreamOutputReference,
+	TranscoderJobConfigElementaryStreamsVideoStream as TranscoderJobTemplateConfigElementaryStreamsVideoStream,
+	TranscoderJobConfigElementaryStreamsVideoStreamOutputReference as TranscoderJobTemplateConfigElementaryStreamsVideoStreamOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsAes128,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsAes128OutputReference,
+	TranscoderJobConfigEncryptionsDrmSystems as TranscoderJobTemplateConfigEncryptionsDrmSystems,
+	TranscoderJobConfigEncryptionsDrmSystemsOutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsOutputReference,
+	TranscoderJobConfigEncryptionsMpegCenc as TranscoderJobTemplateConfigEncryptionsMpegCenc,
+	TranscoderJobConfigEncryptionsMpegCencOutputReference as TranscoderJobTemplateConfigEncryptionsMpegCencOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsSampleAes,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsSampleAesOutputReference,
+	TranscoderJobConfigEncryptionsSecretManagerKeySource as TranscoderJobTemplateConfigEncryptionsSecretManagerKeySource,
+	TranscoderJobConfigEncryptionsSecretManagerKeySourceOutputReference as TranscoderJobTemplateConfigEncryptionsSecretManagerKeySourceOutputReference,
+	TranscoderJobConfigMuxStreamsSegmentSettings as TranscoderJobTemplateConfigMuxStreamsSegmentSettings,
+	TranscoderJobConfigMuxStreamsSegmentSettingsOutputReference as TranscoderJobTemplateConfigMuxStreamsSegmentSettingsOutputReference,
+	TranscoderJobConfigOverlaysAnimations as TranscoderJobTemplateConfigOverlaysAnimations,
+	TranscoderJobConfigOverlaysAnimationsOutputReference as TranscoderJobTemplateConfigOverlaysAnimationsOutputReference,
+	TranscoderJobConfigOverlaysImage as TranscoderJobTemplateConfigOverlaysImage,
+	TranscoderJobConfigOverlaysImageOutputReference as TranscoderJobTemplateConfigOverlaysImageOutputReference,
+	TranscoderJobConfigElementaryStreamsVideoStreamH264 as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264,
+	TranscoderJobConfigElementaryStreamsVideoStreamH264OutputReference as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264OutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsDrmSystemsClearkey,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsClearkeyOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsDrmSystemsFairplay,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsFairplayOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsDrmSystemsPlayready,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsPlayreadyOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigEncryptionsDrmSystemsWidevine,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigEncryptionsDrmSystemsWidevineOutputReference,
+	TranscoderJobConfigOverlaysAnimationsAnimationFade as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFade,
+	TranscoderJobConfigOverlaysAnimationsAnimationFadeOutputReference as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFadeOutputReference,
+	TranscoderJobConfigOverlaysAnimationsAnimationFadeFadeType as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFadeFadeType,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264Hlg,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264HlgOutputReference,
+	TranscoderJobConfigEncryptionsAes128 as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264Sdr,
+	TranscoderJobConfigEncryptionsAes128OutputReference as TranscoderJobTemplateConfigElementaryStreamsVideoStreamH264SdrOutputReference,
+	TranscoderJobConfigOverlaysAnimationsAnimationFadeXy as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFadeXy,
+	TranscoderJobConfigOverlaysAnimationsAnimationFadeXyOutputReference as TranscoderJobTemplateConfigOverlaysAnimationsAnimationFadeXyOutputReference,
 };

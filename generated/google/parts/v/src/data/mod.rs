@@ -13,9 +13,9 @@ pub mod vertex_ai_reasoning_engine_iam_policy;
 pub mod vertex_ai_reasoning_engine_query;
 #[cfg(feature = "vertex")]
 pub use self::{
-    vertex_ai_index::VertexAiIndex,
-    vertex_ai_reasoning_engine_iam_policy::VertexAiReasoningEngineIamPolicy,
-    vertex_ai_reasoning_engine_query::VertexAiReasoningEngineQuery,
+	vertex_ai_index::VertexAiIndex,
+	vertex_ai_reasoning_engine_iam_policy::VertexAiReasoningEngineIamPolicy,
+	vertex_ai_reasoning_engine_query::VertexAiReasoningEngineQuery,
 };
 
 // vmwareengine
@@ -47,18 +47,18 @@ pub mod vmwareengine_upgrades;
 pub mod vmwareengine_vcenter_credentials;
 #[cfg(feature = "vmwareengine")]
 pub use self::{
-    vmwareengine_announcements::VmwareengineAnnouncements,
-    vmwareengine_cluster::VmwareengineCluster,
-    vmwareengine_datastore::VmwareengineDatastore,
-    vmwareengine_external_access_rule::VmwareengineExternalAccessRule,
-    vmwareengine_external_address::VmwareengineExternalAddress,
-    vmwareengine_network::VmwareengineNetwork,
-    vmwareengine_network_peering::VmwareengineNetworkPeering,
-    vmwareengine_network_policy::VmwareengineNetworkPolicy,
-    vmwareengine_nsx_credentials::VmwareengineNsxCredentials,
-    vmwareengine_private_cloud::VmwareenginePrivateCloud,
-    vmwareengine_subnet::VmwareengineSubnet, vmwareengine_upgrades::VmwareengineUpgrades,
-    vmwareengine_vcenter_credentials::VmwareengineVcenterCredentials,
+	vmwareengine_announcements::VmwareengineAnnouncements,
+	vmwareengine_cluster::VmwareengineCluster,
+	vmwareengine_datastore::VmwareengineDatastore,
+	vmwareengine_external_access_rule::VmwareengineExternalAccessRule,
+	vmwareengine_external_address::VmwareengineExternalAddress,
+	vmwareengine_network::VmwareengineNetwork,
+	vmwareengine_network_peering::VmwareengineNetworkPeering,
+	vmwareengine_network_policy::VmwareengineNetworkPolicy,
+	vmwareengine_nsx_credentials::VmwareengineNsxCredentials,
+	vmwareengine_private_cloud::VmwareenginePrivateCloud,
+	vmwareengine_subnet::VmwareengineSubnet, vmwareengine_upgrades::VmwareengineUpgrades,
+	vmwareengine_vcenter_credentials::VmwareengineVcenterCredentials,
 };
 
 // vpc

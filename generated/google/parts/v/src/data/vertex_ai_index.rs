@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_index` data source.
 ///
@@ -16,286 +16,244 @@ use super::super::required;
 pub struct VertexAiIndex(rt::Node);
 rt::root!(VertexAiIndex, VertexAiIndexConfig, R0 = required::name, R1 = required::region);
 
-impl rt::Element for VertexAiIndex {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_index";
+impl Element for VertexAiIndex {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_index";
 }
 
 impl VertexAiIndex {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deployed_indexes").list().object::<VertexAiIndexDeployedIndexesOutputReference>(),
-        rt::computed("description"),
-        rt::computed("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("encryption_spec").list().object::<VertexAiIndexEncryptionSpecOutputReference>(),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("index_stats").list().object::<VertexAiIndexIndexStatsOutputReference>(),
-        rt::computed("index_update_method"),
-        rt::computed("labels").map(),
-        rt::computed("metadata").list().object::<VertexAiIndexMetadataOutputReference>(),
-        rt::computed("metadata_schema_uri"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("region"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("deployed_indexes").list().object::<VertexAiIndexDeployedIndexesOutputReference>(),
+		computed("description"),
+		computed("display_name"),
+		computed("effective_labels").map(),
+		computed("encryption_spec").list().object::<VertexAiIndexEncryptionSpecOutputReference>(),
+		computed("etag"),
+		optional("id"),
+		computed("index_stats").list().object::<VertexAiIndexIndexStatsOutputReference>(),
+		computed("index_update_method"),
+		computed("labels").map(),
+		computed("metadata").list().object::<VertexAiIndexMetadataOutputReference>(),
+		computed("metadata_schema_uri"),
+		required("name"),
+		optional("project"),
+		required("region"),
+		computed("terraform_labels").map(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiIndexConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiIndexConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp of when the Index was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the Index was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// The pointers to DeployedIndexes created from this Index. An Index can be only deleted if all its
-    /// DeployedIndexes had been undeployed first.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deployed_indexes(&self) -> rt::List<VertexAiIndexDeployedIndexesOutputReference> { rt::get(self, "deployed_indexes") }
+	/// The pointers to DeployedIndexes created from this Index. An Index can be only deleted if all its
+	/// DeployedIndexes had been undeployed first.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deployed_indexes(&self) -> List<VertexAiIndexDeployedIndexesOutputReference> { get(self, "deployed_indexes") }
 
-    /// The description of the Index.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the Index.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the Index. The name can be up to 128 characters long and can consist of any UTF-8
-    /// characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Index. The name can be up to 128 characters long and can consist of any UTF-8
+	/// characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Customer-managed encryption key spec for an Index. If set, this Index and all sub-resources of this Index
-    /// will be secured by this key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_spec(&self) -> rt::List<VertexAiIndexEncryptionSpecOutputReference> { rt::get(self, "encryption_spec") }
+	/// Customer-managed encryption key spec for an Index. If set, this Index and all sub-resources of this Index
+	/// will be secured by this key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_spec(&self) -> List<VertexAiIndexEncryptionSpecOutputReference> { get(self, "encryption_spec") }
 
-    /// Used to perform consistent read-modify-write updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Stats of the index resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn index_stats(&self) -> List<VertexAiIndexIndexStatsOutputReference> { get(self, "index_stats") }
 
-    /// Stats of the index resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn index_stats(&self) -> rt::List<VertexAiIndexIndexStatsOutputReference> { rt::get(self, "index_stats") }
+	/// The update method to use with this Index. The value must be the followings. If not set, BATCH_UPDATE will be
+	/// used by default.
+	///
+	/// - BATCH_UPDATE: user can call indexes.patch with files on Cloud Storage of datapoints to update.
+	/// - STREAM_UPDATE: user can call indexes.upsertDatapoints/DeleteDatapoints to update the Index and the updates
+	///   will be applied in corresponding DeployedIndexes in nearly real-time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn index_update_method(&self) -> Token<String> { get(self, "index_update_method") }
 
-    /// The update method to use with this Index. The value must be the followings. If not set, BATCH_UPDATE will be
-    /// used by default.
-    ///
-    /// - BATCH_UPDATE: user can call indexes.patch with files on Cloud Storage of datapoints to update.
-    /// - STREAM_UPDATE: user can call indexes.upsertDatapoints/DeleteDatapoints to update the Index and the updates
-    ///   will be applied in corresponding DeployedIndexes in nearly real-time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn index_update_method(&self) -> rt::Token<String> { rt::get(self, "index_update_method") }
+	/// The labels with user-defined metadata to organize your Indexes.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels with user-defined metadata to organize your Indexes.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Additional information about the Index. Although this field is not marked as required in the API
+	/// specification, it is currently required when creating an Index and must be provided. Attempts to create an
+	/// Index without this field will result in an API error.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata(&self) -> List<VertexAiIndexMetadataOutputReference> { get(self, "metadata") }
 
-    /// Additional information about the Index. Although this field is not marked as required in the API
-    /// specification, it is currently required when creating an Index and must be provided. Attempts to create an
-    /// Index without this field will result in an API error.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::List<VertexAiIndexMetadataOutputReference> { rt::get(self, "metadata") }
+	/// Points to a YAML file stored on Google Cloud Storage describing additional information about the Index, that
+	/// is specific to it. Unset if the Index does not have any additional information.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_schema_uri(&self) -> Token<String> { get(self, "metadata_schema_uri") }
 
-    /// Points to a YAML file stored on Google Cloud Storage describing additional information about the Index, that
-    /// is specific to it. Unset if the Index does not have any additional information.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_schema_uri(&self) -> rt::Token<String> { rt::get(self, "metadata_schema_uri") }
+	/// The resource name of the Index.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the Index.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of the index. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the index. eg us-central1
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// The timestamp of when the Index was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the Index was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiIndexConfig<(R0, R1)> {
-    /// The resource name of the Index.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The resource name of the Index.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VertexAiIndexConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The region of the index. eg us-central1
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexConfig<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// The region of the index. eg us-central1
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> VertexAiIndexConfig<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> VertexAiIndexConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(VertexAiIndexMetadataOutputReference);
 
 impl VertexAiIndexMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().object::<VertexAiIndexMetadataConfigOutputReference>(),
-        rt::optional("contents_delta_uri"),
-        rt::optional("is_complete_overwrite"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().object::<VertexAiIndexMetadataConfigOutputReference>(),
+		optional("contents_delta_uri"),
+		optional("is_complete_overwrite"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config(&self) -> rt::List<VertexAiIndexMetadataConfigOutputReference> { rt::get(self, "config") }
+	#[inline]
+	pub fn config(&self) -> List<VertexAiIndexMetadataConfigOutputReference> { get(self, "config") }
 
-    /// Optional.
-    #[inline]
-    pub fn contents_delta_uri(&self) -> rt::Token<String> { rt::get(self, "contents_delta_uri") }
+	#[inline]
+	pub fn contents_delta_uri(&self) -> Token<String> { get(self, "contents_delta_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_complete_overwrite(&self) -> rt::Token<bool> { rt::get(self, "is_complete_overwrite") }
+	#[inline]
+	pub fn is_complete_overwrite(&self) -> Token<bool> { get(self, "is_complete_overwrite") }
 }
 
 rt::shape!(VertexAiIndexMetadataConfigOutputReference);
 
 impl VertexAiIndexMetadataConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm_config").list().object::<VertexAiIndexMetadataConfigAlgorithmConfigOutputReference>(),
-        rt::optional("approximate_neighbors_count"),
-        rt::optional("dimensions"),
-        rt::optional("distance_measure_type"),
-        rt::optional("feature_norm_type"),
-        rt::optional("shard_size"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("algorithm_config").list().object::<VertexAiIndexMetadataConfigAlgorithmConfigOutputReference>(),
+		optional("approximate_neighbors_count"),
+		optional("dimensions"),
+		optional("distance_measure_type"),
+		optional("feature_norm_type"),
+		optional("shard_size"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn algorithm_config(&self) -> rt::List<VertexAiIndexMetadataConfigAlgorithmConfigOutputReference> { rt::get(self, "algorithm_config") }
+	#[inline]
+	pub fn algorithm_config(&self) -> List<VertexAiIndexMetadataConfigAlgorithmConfigOutputReference> { get(self, "algorithm_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn approximate_neighbors_count(&self) -> rt::Token<rt::Number> { rt::get(self, "approximate_neighbors_count") }
+	#[inline]
+	pub fn approximate_neighbors_count(&self) -> Token<Number> { get(self, "approximate_neighbors_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn dimensions(&self) -> rt::Token<rt::Number> { rt::get(self, "dimensions") }
+	#[inline]
+	pub fn dimensions(&self) -> Token<Number> { get(self, "dimensions") }
 
-    /// Optional.
-    #[inline]
-    pub fn distance_measure_type(&self) -> rt::Token<String> { rt::get(self, "distance_measure_type") }
+	#[inline]
+	pub fn distance_measure_type(&self) -> Token<String> { get(self, "distance_measure_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn feature_norm_type(&self) -> rt::Token<String> { rt::get(self, "feature_norm_type") }
+	#[inline]
+	pub fn feature_norm_type(&self) -> Token<String> { get(self, "feature_norm_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn shard_size(&self) -> rt::Token<String> { rt::get(self, "shard_size") }
+	#[inline]
+	pub fn shard_size(&self) -> Token<String> { get(self, "shard_size") }
 }
 
 rt::shape!(VertexAiIndexMetadataConfigAlgorithmConfigOutputReference);
 
 impl VertexAiIndexMetadataConfigAlgorithmConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("brute_force_config").list().object::<VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference>(),
-        rt::optional("tree_ah_config").list().object::<VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("brute_force_config").list().object::<VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference>(),
+		optional("tree_ah_config").list().object::<VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn brute_force_config(&self) -> rt::List<VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference> { rt::get(self, "brute_force_config") }
+	#[inline]
+	pub fn brute_force_config(&self) -> List<VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference> { get(self, "brute_force_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tree_ah_config(&self) -> rt::List<VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference> { rt::get(self, "tree_ah_config") }
+	#[inline]
+	pub fn tree_ah_config(&self) -> List<VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference> { get(self, "tree_ah_config") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VertexAiIndexDeployedIndexesList = rt::List<VertexAiIndexDeployedIndexesOutputReference>;
-pub type VertexAiIndexEncryptionSpecList = rt::List<VertexAiIndexEncryptionSpecOutputReference>;
-pub type VertexAiIndexIndexStatsList = rt::List<VertexAiIndexIndexStatsOutputReference>;
-pub type VertexAiIndexMetadataList = rt::List<VertexAiIndexMetadataOutputReference>;
-pub type VertexAiIndexMetadataConfigList = rt::List<VertexAiIndexMetadataConfigOutputReference>;
-pub type VertexAiIndexMetadataConfigAlgorithmConfigList = rt::List<VertexAiIndexMetadataConfigAlgorithmConfigOutputReference>;
-pub type VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigList = rt::List<VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference>;
-pub type VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigList = rt::List<VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference>;
+pub type VertexAiIndexDeployedIndexesList = List<VertexAiIndexDeployedIndexesOutputReference>;
+pub type VertexAiIndexEncryptionSpecList = List<VertexAiIndexEncryptionSpecOutputReference>;
+pub type VertexAiIndexIndexStatsList = List<VertexAiIndexIndexStatsOutputReference>;
+pub type VertexAiIndexMetadataList = List<VertexAiIndexMetadataOutputReference>;
+pub type VertexAiIndexMetadataConfigList = List<VertexAiIndexMetadataConfigOutputReference>;
+pub type VertexAiIndexMetadataConfigAlgorithmConfigList = List<VertexAiIndexMetadataConfigAlgorithmConfigOutputReference>;
+pub type VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigList = List<VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference>;
+pub type VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigList = List<VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::vertex_ai_dataset::VertexAiDatasetEncryptionSpecOutputReference as VertexAiIndexEncryptionSpecOutputReference;
-pub use super::super::resource::vertex_ai_feature_online_store::VertexAiFeatureOnlineStoreOptimizedOutputReference as VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::vertex_ai_dataset::{
+	VertexAiDatasetEncryptionSpecOutputReference as VertexAiIndexEncryptionSpecOutputReference,
+};
+pub use super::super::resource::vertex_ai_feature_online_store::{
+	VertexAiFeatureOnlineStoreOptimizedOutputReference as VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference,
+};
 pub use super::super::resource::vertex_ai_index::{
-    VertexAiIndexDeployedIndexesOutputReference, VertexAiIndexIndexStatsOutputReference,
-    VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference,
+	VertexAiIndexDeployedIndexesOutputReference,
+	VertexAiIndexIndexStatsOutputReference,
+	VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference,
 };

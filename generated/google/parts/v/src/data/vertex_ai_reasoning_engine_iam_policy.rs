@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_reasoning_engine_iam_policy` data source.
 ///
@@ -16,68 +16,56 @@ use super::super::required;
 pub struct VertexAiReasoningEngineIamPolicy(rt::Node);
 rt::root!(VertexAiReasoningEngineIamPolicy, VertexAiReasoningEngineIamPolicyConfig, R0 = required::reasoning_engine);
 
-impl rt::Element for VertexAiReasoningEngineIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_reasoning_engine_iam_policy";
+impl Element for VertexAiReasoningEngineIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_reasoning_engine_iam_policy";
 }
 
 impl VertexAiReasoningEngineIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("reasoning_engine"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+		required("reasoning_engine"),
+		optional("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiReasoningEngineIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiReasoningEngineIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn reasoning_engine(&self) -> rt::Token<String> { rt::get(self, "reasoning_engine") }
+	#[inline]
+	pub fn reasoning_engine(&self) -> Token<String> { get(self, "reasoning_engine") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_region!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiReasoningEngineIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn reasoning_engine(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineIamPolicyConfig<(rt::Given,)> { rt::set(self, "reasoning_engine", value) }
+	/// Required.
+	#[track_caller]
+	pub fn reasoning_engine(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineIamPolicyConfig<(rt::Given,)> { set(self, "reasoning_engine", value) }
 }
 
 impl<S> VertexAiReasoningEngineIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_reasoning_engine_query` data source.
 ///
@@ -16,106 +16,92 @@ use super::super::required;
 pub struct VertexAiReasoningEngineQuery(rt::Node);
 rt::root!(VertexAiReasoningEngineQuery, VertexAiReasoningEngineQueryConfig, R0 = required::reasoning_engine_id, R1 = required::region);
 
-impl rt::Element for VertexAiReasoningEngineQuery {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_reasoning_engine_query";
+impl Element for VertexAiReasoningEngineQuery {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_reasoning_engine_query";
 }
 
 impl VertexAiReasoningEngineQuery {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("class_method"),
-        rt::optional("id"),
-        rt::optional("input").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::computed("output"),
-        rt::optional("project"),
-        rt::required("reasoning_engine_id"),
-        rt::required("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("class_method"),
+		optional("id"),
+		optional("input").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		computed("output"),
+		optional("project"),
+		required("reasoning_engine_id"),
+		required("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiReasoningEngineQueryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiReasoningEngineQueryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Class method to be used for the query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn class_method(&self) -> rt::Token<String> { rt::get(self, "class_method") }
+	/// Class method to be used for the query.
+	#[inline]
+	pub fn class_method(&self) -> Token<String> { get(self, "class_method") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Input content provided by users in JSON object format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn input(&self) -> rt::Token<String> { rt::get(self, "input") }
+	/// Input content provided by users in JSON object format.
+	#[inline]
+	pub fn input(&self) -> Token<String> { get(self, "input") }
 
-    /// The output of the query.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn output(&self) -> rt::Token<String> { rt::get(self, "output") }
+	/// The output of the query.
+	///
+	/// Computed.
+	#[inline]
+	pub fn output(&self) -> Token<String> { get(self, "output") }
 
-    /// The project of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project of the resource.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The id of the Vertex Agent Engine to query.
-    ///
-    /// Required.
-    #[inline]
-    pub fn reasoning_engine_id(&self) -> rt::Token<String> { rt::get(self, "reasoning_engine_id") }
+	/// The id of the Vertex Agent Engine to query.
+	#[inline]
+	pub fn reasoning_engine_id(&self) -> Token<String> { get(self, "reasoning_engine_id") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The location of the resource.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiReasoningEngineQueryConfig<(R0, R1)> {
-    /// The id of the Vertex Agent Engine to query.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reasoning_engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineQueryConfig<(rt::Given, R1)> { rt::set(self, "reasoning_engine_id", value) }
+	/// The id of the Vertex Agent Engine to query.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reasoning_engine_id(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineQueryConfig<(rt::Given, R1)> { set(self, "reasoning_engine_id", value) }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineQueryConfig<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineQueryConfig<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> VertexAiReasoningEngineQueryConfig<S> {
-    /// Class method to be used for the query. It is optional and defaults to "query" if unspecified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn class_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "class_method", value) }
+	/// Class method to be used for the query. It is optional and defaults to "query" if unspecified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn class_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "class_method", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Input content provided by users in JSON object format. Examples include text query, function calling
-    /// parameters, media bytes, etc..
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn input(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "input", value) }
+	/// Input content provided by users in JSON object format. Examples include text query, function calling
+	/// parameters, media bytes, etc..
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn input(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "input", value) }
 
-    /// The project of the resource. If not provided, the provider default project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project of the resource. If not provided, the provider default project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_announcements` data source.
 ///
@@ -16,97 +16,83 @@ use super::super::required;
 pub struct VmwareengineAnnouncements(rt::Node);
 rt::root!(VmwareengineAnnouncements, VmwareengineAnnouncementsConfig, R0 = required::parent);
 
-impl rt::Element for VmwareengineAnnouncements {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_announcements";
+impl Element for VmwareengineAnnouncements {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_announcements";
 }
 
 impl VmwareengineAnnouncements {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("announcements").list().object::<VmwareengineAnnouncementsAnnouncementsOutputReference>(),
-        rt::optional("id"),
-        rt::optional("name"),
-        rt::required("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("announcements").list().object::<VmwareengineAnnouncementsAnnouncementsOutputReference>(),
+		optional("id"),
+		optional("name"),
+		required("parent"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineAnnouncementsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineAnnouncementsConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of announcements
-    ///
-    /// Computed.
-    #[inline]
-    pub fn announcements(&self) -> rt::List<VmwareengineAnnouncementsAnnouncementsOutputReference> { rt::get(self, "announcements") }
+	/// A list of announcements
+	///
+	/// Computed.
+	#[inline]
+	pub fn announcements(&self) -> List<VmwareengineAnnouncementsAnnouncementsOutputReference> { get(self, "announcements") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The resource name of the specific Announcements to retrieve.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the specific Announcements to retrieve.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Required.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VmwareengineAnnouncementsConfig<(R0,)> {
-    /// Required. The resource name of the location to be queried for announcements. Resource names are schemeless
-    /// URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
-    /// projects/my-project/locations/us-west1-a
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineAnnouncementsConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// Required. The resource name of the location to be queried for announcements. Resource names are schemeless
+	/// URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
+	/// projects/my-project/locations/us-west1-a
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> VmwareengineAnnouncementsConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> VmwareengineAnnouncementsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The resource name of the specific Announcements to retrieve. If provided, the 'announcements' list will
-    /// contain only this announcement.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The resource name of the specific Announcements to retrieve. If provided, the 'announcements' list will
+	/// contain only this announcement.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 rt::shape!(VmwareengineAnnouncementsAnnouncementsOutputReference);
 
 impl VmwareengineAnnouncementsAnnouncementsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("metadata").map(),
-        rt::optional("name"),
-        rt::optional("target_resource_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("code"),
+		optional("metadata").map(),
+		optional("name"),
+		optional("target_resource_type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<String> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<String> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn target_resource_type(&self) -> rt::Token<String> { rt::get(self, "target_resource_type") }
+	#[inline]
+	pub fn target_resource_type(&self) -> Token<String> { get(self, "target_resource_type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareengineAnnouncementsAnnouncementsList = rt::List<VmwareengineAnnouncementsAnnouncementsOutputReference>;
+pub type VmwareengineAnnouncementsAnnouncementsList = List<VmwareengineAnnouncementsAnnouncementsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_cluster` data source.
 ///
@@ -16,318 +16,260 @@ use super::super::required;
 pub struct VmwareengineCluster(rt::Node);
 rt::root!(VmwareengineCluster, VmwareengineClusterConfig, R0 = required::name, R1 = required::parent);
 
-impl rt::Element for VmwareengineCluster {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_cluster";
+impl Element for VmwareengineCluster {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_cluster";
 }
 
 impl VmwareengineCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("autoscaling_settings").list().object::<VmwareengineClusterAutoscalingSettingsOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("datastore_mount_config").list().object::<VmwareengineClusterDatastoreMountConfigOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::optional("id"),
-        rt::computed("management"),
-        rt::required("name"),
-        rt::computed("node_type_configs").set().object::<VmwareengineClusterNodeTypeConfigsOutputReference>(),
-        rt::required("parent"),
-        rt::computed("state"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("autoscaling_settings").list().object::<VmwareengineClusterAutoscalingSettingsOutputReference>(),
+		computed("create_time"),
+		computed("datastore_mount_config").list().object::<VmwareengineClusterDatastoreMountConfigOutputReference>(),
+		computed("deletion_policy"),
+		optional("id"),
+		computed("management"),
+		required("name"),
+		computed("node_type_configs").set().object::<VmwareengineClusterNodeTypeConfigsOutputReference>(),
+		required("parent"),
+		computed("state"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configuration of the autoscaling applied to this cluster
-    ///
-    /// Computed.
-    #[inline]
-    pub fn autoscaling_settings(&self) -> rt::List<VmwareengineClusterAutoscalingSettingsOutputReference> { rt::get(self, "autoscaling_settings") }
+	/// Configuration of the autoscaling applied to this cluster
+	///
+	/// Computed.
+	#[inline]
+	pub fn autoscaling_settings(&self) -> List<VmwareengineClusterAutoscalingSettingsOutputReference> { get(self, "autoscaling_settings") }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// Optional. Configuration to mount a datastore. Mount can be done along with cluster create or during cluster
-    /// update Since service subnet is not configured with ip range on mgmt cluster creation, mount on management
-    /// cluster is done as update only for unmount remove 'datastore_mount_config' config from the update of cluster
-    /// resource
-    ///
-    /// Computed.
-    #[inline]
-    pub fn datastore_mount_config(&self) -> rt::List<VmwareengineClusterDatastoreMountConfigOutputReference> { rt::get(self, "datastore_mount_config") }
+	/// Optional. Configuration to mount a datastore. Mount can be done along with cluster create or during cluster
+	/// update Since service subnet is not configured with ip range on mgmt cluster creation, mount on management
+	/// cluster is done as update only for unmount remove 'datastore_mount_config' config from the update of cluster
+	/// resource
+	///
+	/// Computed.
+	#[inline]
+	pub fn datastore_mount_config(&self) -> List<VmwareengineClusterDatastoreMountConfigOutputReference> { get(self, "datastore_mount_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// True if the cluster is a management cluster; false otherwise. There can only be one management cluster in a
+	/// private cloud and it has to be the first one.
+	///
+	/// Computed.
+	#[inline]
+	pub fn management(&self) -> Token<bool> { get(self, "management") }
 
-    /// True if the cluster is a management cluster; false otherwise. There can only be one management cluster in a
-    /// private cloud and it has to be the first one.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn management(&self) -> rt::Token<bool> { rt::get(self, "management") }
+	/// The ID of the Cluster.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The map of cluster node types in this cluster, where the key is canonical identifier of the node type (corresponds
+	/// to the NodeType).
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn node_type_configs(&self) -> List<VmwareengineClusterNodeTypeConfigsOutputReference> { get(self, "node_type_configs") }
 
-    /// The map of cluster node types in this cluster, where the key is canonical identifier of the node type (corresponds
-    /// to the NodeType).
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn node_type_configs(&self) -> rt::List<VmwareengineClusterNodeTypeConfigsOutputReference> { rt::get(self, "node_type_configs") }
+	/// The resource name of the private cloud to create a new cluster in.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The resource name of the private cloud to create a new cluster in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// State of the Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Last updated time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_uid!();
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineClusterConfig<(R0, R1)> {
-    /// The ID of the Cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineClusterConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The ID of the Cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineClusterConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The resource name of the private cloud to create a new cluster in. Resource names are schemeless URIs that
-    /// follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
-    /// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineClusterConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// The resource name of the private cloud to create a new cluster in. Resource names are schemeless URIs that
+	/// follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
+	/// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> VmwareengineClusterConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> VmwareengineClusterConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(VmwareengineClusterAutoscalingSettingsOutputReference);
 
 impl VmwareengineClusterAutoscalingSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_policies").set().object::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>(),
-        rt::optional("cool_down_period"),
-        rt::optional("max_cluster_node_count"),
-        rt::optional("min_cluster_node_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_policies").set().object::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>(),
+		optional("cool_down_period"),
+		optional("max_cluster_node_count"),
+		optional("min_cluster_node_count"),
+	];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn autoscaling_policies(&self) -> rt::List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference> { rt::get(self, "autoscaling_policies") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn autoscaling_policies(&self) -> List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference> { get(self, "autoscaling_policies") }
 
-    /// Optional.
-    #[inline]
-    pub fn cool_down_period(&self) -> rt::Token<String> { rt::get(self, "cool_down_period") }
+	#[inline]
+	pub fn cool_down_period(&self) -> Token<String> { get(self, "cool_down_period") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_cluster_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_cluster_node_count") }
+	#[inline]
+	pub fn max_cluster_node_count(&self) -> Token<Number> { get(self, "max_cluster_node_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_cluster_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_cluster_node_count") }
+	#[inline]
+	pub fn min_cluster_node_count(&self) -> Token<Number> { get(self, "min_cluster_node_count") }
 }
 
 rt::shape!(VmwareengineClusterDatastoreMountConfigOutputReference);
 
 impl VmwareengineClusterDatastoreMountConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_mode"),
-        rt::optional("datastore"),
-        rt::optional("datastore_network").list().object::<VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference>(),
-        rt::optional("file_share"),
-        rt::optional("ignore_colocation"),
-        rt::optional("nfs_version"),
-        rt::optional("servers").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_mode"),
+		optional("datastore"),
+		optional("datastore_network").list().object::<VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference>(),
+		optional("file_share"),
+		optional("ignore_colocation"),
+		optional("nfs_version"),
+		optional("servers").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn access_mode(&self) -> rt::Token<String> { rt::get(self, "access_mode") }
+	#[inline]
+	pub fn access_mode(&self) -> Token<String> { get(self, "access_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn datastore(&self) -> rt::Token<String> { rt::get(self, "datastore") }
+	#[inline]
+	pub fn datastore(&self) -> Token<String> { get(self, "datastore") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn datastore_network(&self) -> rt::List<VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference> { rt::get(self, "datastore_network") }
+	#[inline]
+	pub fn datastore_network(&self) -> List<VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference> { get(self, "datastore_network") }
 
-    /// Optional.
-    #[inline]
-    pub fn file_share(&self) -> rt::Token<String> { rt::get(self, "file_share") }
+	#[inline]
+	pub fn file_share(&self) -> Token<String> { get(self, "file_share") }
 
-    /// Optional.
-    #[inline]
-    pub fn ignore_colocation(&self) -> rt::Token<bool> { rt::get(self, "ignore_colocation") }
+	#[inline]
+	pub fn ignore_colocation(&self) -> Token<bool> { get(self, "ignore_colocation") }
 
-    /// Optional.
-    #[inline]
-    pub fn nfs_version(&self) -> rt::Token<String> { rt::get(self, "nfs_version") }
+	#[inline]
+	pub fn nfs_version(&self) -> Token<String> { get(self, "nfs_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "servers") }
+	#[inline]
+	pub fn servers(&self) -> List<Token<String>> { get(self, "servers") }
 }
 
 rt::shape!(VmwareengineClusterNodeTypeConfigsOutputReference);
 
 impl VmwareengineClusterNodeTypeConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_core_count"),
-        rt::optional("node_count"),
-        rt::optional("node_type_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_core_count"),
+		optional("node_count"),
+		optional("node_type_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn custom_core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "custom_core_count") }
+	#[inline]
+	pub fn custom_core_count(&self) -> Token<Number> { get(self, "custom_core_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_type_id(&self) -> rt::Token<String> { rt::get(self, "node_type_id") }
+	#[inline]
+	pub fn node_type_id(&self) -> Token<String> { get(self, "node_type_id") }
 }
 
 rt::shape!(VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference);
 
 impl VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscale_policy_id"),
-        rt::optional("consumed_memory_thresholds").list().object::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>(),
-        rt::optional("cpu_thresholds").list().object::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>(),
-        rt::optional("node_type_id"),
-        rt::optional("scale_out_size"),
-        rt::optional("storage_thresholds").list().object::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscale_policy_id"),
+		optional("consumed_memory_thresholds").list().object::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>(),
+		optional("cpu_thresholds").list().object::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>(),
+		optional("node_type_id"),
+		optional("scale_out_size"),
+		optional("storage_thresholds").list().object::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn autoscale_policy_id(&self) -> rt::Token<String> { rt::get(self, "autoscale_policy_id") }
+	#[inline]
+	pub fn autoscale_policy_id(&self) -> Token<String> { get(self, "autoscale_policy_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn consumed_memory_thresholds(&self) -> rt::List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference> { rt::get(self, "consumed_memory_thresholds") }
+	#[inline]
+	pub fn consumed_memory_thresholds(&self) -> List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference> { get(self, "consumed_memory_thresholds") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cpu_thresholds(&self) -> rt::List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference> { rt::get(self, "cpu_thresholds") }
+	#[inline]
+	pub fn cpu_thresholds(&self) -> List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference> { get(self, "cpu_thresholds") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_type_id(&self) -> rt::Token<String> { rt::get(self, "node_type_id") }
+	#[inline]
+	pub fn node_type_id(&self) -> Token<String> { get(self, "node_type_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn scale_out_size(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_out_size") }
+	#[inline]
+	pub fn scale_out_size(&self) -> Token<Number> { get(self, "scale_out_size") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn storage_thresholds(&self) -> rt::List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference> { rt::get(self, "storage_thresholds") }
+	#[inline]
+	pub fn storage_thresholds(&self) -> List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference> { get(self, "storage_thresholds") }
 }
 
 rt::shape!(VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference);
 
 impl VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_count"),
-        rt::optional("mtu"),
-        rt::optional("network_peering"),
-        rt::optional("subnet"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_count"),
+		optional("mtu"),
+		optional("network_peering"),
+		optional("subnet"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn connection_count(&self) -> rt::Token<rt::Number> { rt::get(self, "connection_count") }
+	#[inline]
+	pub fn connection_count(&self) -> Token<Number> { get(self, "connection_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn mtu(&self) -> rt::Token<rt::Number> { rt::get(self, "mtu") }
+	#[inline]
+	pub fn mtu(&self) -> Token<Number> { get(self, "mtu") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_peering(&self) -> rt::Token<String> { rt::get(self, "network_peering") }
+	#[inline]
+	pub fn network_peering(&self) -> Token<String> { get(self, "network_peering") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnet(&self) -> rt::Token<String> { rt::get(self, "subnet") }
+	#[inline]
+	pub fn subnet(&self) -> Token<String> { get(self, "subnet") }
 }
 
 rt::shape!(VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference);
 
 impl VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("scale_in"), rt::optional("scale_out")];
+	const TABLE: &[rt::Member] = &[optional("scale_in"), optional("scale_out")];
 
-    /// Optional.
-    #[inline]
-    pub fn scale_in(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_in") }
+	#[inline]
+	pub fn scale_in(&self) -> Token<Number> { get(self, "scale_in") }
 
-    /// Optional.
-    #[inline]
-    pub fn scale_out(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_out") }
+	#[inline]
+	pub fn scale_out(&self) -> Token<Number> { get(self, "scale_out") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareengineClusterAutoscalingSettingsList = rt::List<VmwareengineClusterAutoscalingSettingsOutputReference>;
-pub type VmwareengineClusterDatastoreMountConfigList = rt::List<VmwareengineClusterDatastoreMountConfigOutputReference>;
-pub type VmwareengineClusterNodeTypeConfigsList = rt::List<VmwareengineClusterNodeTypeConfigsOutputReference>;
-pub type VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesList = rt::List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>;
-pub type VmwareengineClusterDatastoreMountConfigDatastoreNetworkList = rt::List<VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference>;
-pub type VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsList = rt::List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>;
-pub type VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsList = rt::List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference>;
-pub type VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsList = rt::List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference>;
+pub type VmwareengineClusterAutoscalingSettingsList = List<VmwareengineClusterAutoscalingSettingsOutputReference>;
+pub type VmwareengineClusterDatastoreMountConfigList = List<VmwareengineClusterDatastoreMountConfigOutputReference>;
+pub type VmwareengineClusterNodeTypeConfigsList = List<VmwareengineClusterNodeTypeConfigsOutputReference>;
+pub type VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesList = List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>;
+pub type VmwareengineClusterDatastoreMountConfigDatastoreNetworkList = List<VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference>;
+pub type VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsList = List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>;
+pub type VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsList = List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>;
+pub type VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsList = List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_datastore` data source.
 ///
@@ -16,182 +16,149 @@ use super::super::required;
 pub struct VmwareengineDatastore(rt::Node);
 rt::root!(VmwareengineDatastore, VmwareengineDatastoreConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for VmwareengineDatastore {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_datastore";
+impl Element for VmwareengineDatastore {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_datastore";
 }
 
 impl VmwareengineDatastore {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("clusters").list(),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::computed("nfs_datastore").list().object::<VmwareengineDatastoreNfsDatastoreOutputReference>(),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("clusters").list(),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		optional("id"),
+		required("location"),
+		required("name"),
+		computed("nfs_datastore").list().object::<VmwareengineDatastoreNfsDatastoreOutputReference>(),
+		optional("project"),
+		computed("state"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineDatastoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineDatastoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// Clusters to which the datastore is attached.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn clusters(&self) -> rt::List<rt::Token<String>> { rt::get(self, "clusters") }
+	/// Clusters to which the datastore is attached.
+	///
+	/// Computed.
+	#[inline]
+	pub fn clusters(&self) -> List<Token<String>> { get(self, "clusters") }
 
-    /// Creation time of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation time of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// User-provided description for this datastore
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description for this datastore
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The user-provided identifier of the datastore to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The user-provided identifier of the datastore to be created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The NFS datastore configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn nfs_datastore(&self) -> rt::List<VmwareengineDatastoreNfsDatastoreOutputReference> { rt::get(self, "nfs_datastore") }
+	/// The NFS datastore configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn nfs_datastore(&self) -> List<VmwareengineDatastoreNfsDatastoreOutputReference> { get(self, "nfs_datastore") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The state of the Datastore. Possible values: CREATING ACTIVE UPDATING DELETING SOFT_DELETING SOFT_DELETED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the Datastore. Possible values: CREATING ACTIVE UPDATING DELETING SOFT_DELETING SOFT_DELETED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	common::get_uid!();
 
-    /// Last update time of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Last update time of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineDatastoreConfig<(R0, R1)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineDatastoreConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VmwareengineDatastoreConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The user-provided identifier of the datastore to be created. This identifier must be unique among each 'Datastore'
-    /// within the parent and becomes the final token in the name URI. The identifier must meet the following
-    /// requirements:
-    ///
-    /// - Only contains 1-63 alphanumeric characters and hyphens
-    /// - Begins with an alphabetical character
-    /// - Ends with a non-hyphen character
-    /// - Not formatted as a UUID
-    /// - Complies with [RFC 1034](https://datatracker.ietf.org/doc/html/rfc1034) (section 3.5)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineDatastoreConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The user-provided identifier of the datastore to be created. This identifier must be unique among each 'Datastore'
+	/// within the parent and becomes the final token in the name URI. The identifier must meet the following
+	/// requirements:
+	///
+	/// - Only contains 1-63 alphanumeric characters and hyphens
+	/// - Begins with an alphabetical character
+	/// - Ends with a non-hyphen character
+	/// - Not formatted as a UUID
+	/// - Complies with [RFC 1034](https://datatracker.ietf.org/doc/html/rfc1034) (section 3.5)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineDatastoreConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> VmwareengineDatastoreConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(VmwareengineDatastoreNfsDatastoreOutputReference);
 
 impl VmwareengineDatastoreNfsDatastoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("google_file_service").list().object::<VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference>(),
-        rt::optional("third_party_file_service").list().object::<VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("google_file_service").list().object::<VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference>(),
+		optional("third_party_file_service").list().object::<VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn google_file_service(&self) -> rt::List<VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference> { rt::get(self, "google_file_service") }
+	#[inline]
+	pub fn google_file_service(&self) -> List<VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference> { get(self, "google_file_service") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn third_party_file_service(&self) -> rt::List<VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference> { rt::get(self, "third_party_file_service") }
+	#[inline]
+	pub fn third_party_file_service(&self) -> List<VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference> { get(self, "third_party_file_service") }
 }
 
 rt::shape!(VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference);
 
 impl VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("file_share"),
-        rt::optional("network"),
-        rt::optional("servers").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("file_share"), optional("network"), optional("servers").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn file_share(&self) -> rt::Token<String> { rt::get(self, "file_share") }
+	#[inline]
+	pub fn file_share(&self) -> Token<String> { get(self, "file_share") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "servers") }
+	#[inline]
+	pub fn servers(&self) -> List<Token<String>> { get(self, "servers") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareengineDatastoreNfsDatastoreList = rt::List<VmwareengineDatastoreNfsDatastoreOutputReference>;
-pub type VmwareengineDatastoreNfsDatastoreGoogleFileServiceList = rt::List<VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference>;
-pub type VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceList = rt::List<VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference>;
+pub type VmwareengineDatastoreNfsDatastoreList = List<VmwareengineDatastoreNfsDatastoreOutputReference>;
+pub type VmwareengineDatastoreNfsDatastoreGoogleFileServiceList = List<VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference>;
+pub type VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceList = List<VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::vmwareengine_datastore::VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::vmwareengine_datastore::{
+	VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference,
+};

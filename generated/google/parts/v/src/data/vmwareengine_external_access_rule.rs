@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_external_access_rule` data source.
 ///
@@ -16,167 +16,134 @@ use super::super::required;
 pub struct VmwareengineExternalAccessRule(rt::Node);
 rt::root!(VmwareengineExternalAccessRule, VmwareengineExternalAccessRuleConfig, R0 = required::name, R1 = required::parent);
 
-impl rt::Element for VmwareengineExternalAccessRule {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_external_access_rule";
+impl Element for VmwareengineExternalAccessRule {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_external_access_rule";
 }
 
 impl VmwareengineExternalAccessRule {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("action"),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("destination_ip_ranges").list().object::<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference>(),
-        rt::computed("destination_ports").list(),
-        rt::optional("id"),
-        rt::computed("ip_protocol"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::computed("priority"),
-        rt::computed("source_ip_ranges").list().object::<VmwareengineExternalAccessRuleSourceIpRangesOutputReference>(),
-        rt::computed("source_ports").list(),
-        rt::computed("state"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("action"),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("destination_ip_ranges").list().object::<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference>(),
+		computed("destination_ports").list(),
+		optional("id"),
+		computed("ip_protocol"),
+		required("name"),
+		required("parent"),
+		computed("priority"),
+		computed("source_ip_ranges").list().object::<VmwareengineExternalAccessRuleSourceIpRangesOutputReference>(),
+		computed("source_ports").list(),
+		computed("state"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineExternalAccessRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineExternalAccessRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The action that the external access rule performs. Possible values: \["ALLOW", "DENY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The action that the external access rule performs. Possible values: \["ALLOW", "DENY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description for the external access rule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description for the external access rule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// If destination ranges are specified, the external access rule applies only to traffic that has a destination
+	/// IP address in these ranges.
+	///
+	/// Computed.
+	#[inline]
+	pub fn destination_ip_ranges(&self) -> List<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference> { get(self, "destination_ip_ranges") }
 
-    /// If destination ranges are specified, the external access rule applies only to traffic that has a destination
-    /// IP address in these ranges.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destination_ip_ranges(&self) -> rt::List<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference> { rt::get(self, "destination_ip_ranges") }
+	/// A list of destination ports to which the external access rule applies.
+	///
+	/// Computed.
+	#[inline]
+	pub fn destination_ports(&self) -> List<Token<String>> { get(self, "destination_ports") }
 
-    /// A list of destination ports to which the external access rule applies.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destination_ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "destination_ports") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The IP protocol to which the external access rule applies.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_protocol(&self) -> Token<String> { get(self, "ip_protocol") }
 
-    /// The IP protocol to which the external access rule applies.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_protocol(&self) -> rt::Token<String> { rt::get(self, "ip_protocol") }
+	/// The ID of the external access rule.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the external access rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the network policy.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The resource name of the network policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// External access rule priority, which determines the external access rule to use when multiple rules apply.
+	///
+	/// Computed.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// External access rule priority, which determines the external access rule to use when multiple rules apply.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// If source ranges are specified, the external access rule applies only to traffic that has a source IP
+	/// address in these ranges.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_ip_ranges(&self) -> List<VmwareengineExternalAccessRuleSourceIpRangesOutputReference> { get(self, "source_ip_ranges") }
 
-    /// If source ranges are specified, the external access rule applies only to traffic that has a source IP
-    /// address in these ranges.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_ip_ranges(&self) -> rt::List<VmwareengineExternalAccessRuleSourceIpRangesOutputReference> { rt::get(self, "source_ip_ranges") }
+	/// A list of source ports to which the external access rule applies.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_ports(&self) -> List<Token<String>> { get(self, "source_ports") }
 
-    /// A list of source ports to which the external access rule applies.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_ports") }
+	/// State of the Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Last updated time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_uid!();
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineExternalAccessRuleConfig<(R0, R1)> {
-    /// The ID of the external access rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineExternalAccessRuleConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The ID of the external access rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineExternalAccessRuleConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The resource name of the network policy. Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
-    /// For example: projects/my-project/locations/us-west1-a/networkPolicies/my-policy
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineExternalAccessRuleConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// The resource name of the network policy. Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
+	/// For example: projects/my-project/locations/us-west1-a/networkPolicies/my-policy
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> VmwareengineExternalAccessRuleConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> VmwareengineExternalAccessRuleConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareengineExternalAccessRuleDestinationIpRangesList = rt::List<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference>;
-pub type VmwareengineExternalAccessRuleSourceIpRangesList = rt::List<VmwareengineExternalAccessRuleSourceIpRangesOutputReference>;
+pub type VmwareengineExternalAccessRuleDestinationIpRangesList = List<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference>;
+pub type VmwareengineExternalAccessRuleSourceIpRangesList = List<VmwareengineExternalAccessRuleSourceIpRangesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::vmwareengine_external_access_rule::{
-    VmwareengineExternalAccessRuleDestinationIpRangesOutputReference,
-    VmwareengineExternalAccessRuleSourceIpRangesOutputReference,
+	VmwareengineExternalAccessRuleDestinationIpRangesOutputReference,
+	VmwareengineExternalAccessRuleSourceIpRangesOutputReference,
 };

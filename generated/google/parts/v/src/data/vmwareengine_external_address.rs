@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_external_address` data source.
 ///
@@ -16,121 +16,89 @@ use super::super::required;
 pub struct VmwareengineExternalAddress(rt::Node);
 rt::root!(VmwareengineExternalAddress, VmwareengineExternalAddressConfig, R0 = required::name, R1 = required::parent);
 
-impl rt::Element for VmwareengineExternalAddress {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_external_address";
+impl Element for VmwareengineExternalAddress {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_external_address";
 }
 
 impl VmwareengineExternalAddress {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("external_ip"),
-        rt::optional("id"),
-        rt::computed("internal_ip"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::computed("state"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("external_ip"),
+		optional("id"),
+		computed("internal_ip"),
+		required("name"),
+		required("parent"),
+		computed("state"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineExternalAddressConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineExternalAddressConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The external IP address of a workload VM.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_ip(&self) -> Token<String> { get(self, "external_ip") }
 
-    /// The external IP address of a workload VM.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_ip(&self) -> rt::Token<String> { rt::get(self, "external_ip") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The internal IP address of a workload VM.
+	///
+	/// Computed.
+	#[inline]
+	pub fn internal_ip(&self) -> Token<String> { get(self, "internal_ip") }
 
-    /// The internal IP address of a workload VM.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn internal_ip(&self) -> rt::Token<String> { rt::get(self, "internal_ip") }
+	/// The ID of the external IP Address.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the external IP Address.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the private cloud to create a new external address in.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The resource name of the private cloud to create a new external address in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// State of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Last updated time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_uid!();
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineExternalAddressConfig<(R0, R1)> {
-    /// The ID of the external IP Address.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineExternalAddressConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The ID of the external IP Address.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineExternalAddressConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The resource name of the private cloud to create a new external address in. Resource names are schemeless
-    /// URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
-    /// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineExternalAddressConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// The resource name of the private cloud to create a new external address in. Resource names are schemeless
+	/// URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
+	/// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> VmwareengineExternalAddressConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> VmwareengineExternalAddressConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_network` data source.
 ///
@@ -16,143 +16,113 @@ use super::super::required;
 pub struct VmwareengineNetwork(rt::Node);
 rt::root!(VmwareengineNetwork, VmwareengineNetworkConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for VmwareengineNetwork {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_network";
+impl Element for VmwareengineNetwork {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_network";
 }
 
 impl VmwareengineNetwork {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("type"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("vpc_networks").list().object::<VmwareengineNetworkVpcNetworksOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("etag"),
+		optional("id"),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("state"),
+		computed("type"),
+		computed("uid"),
+		computed("update_time"),
+		computed("vpc_networks").list().object::<VmwareengineNetworkVpcNetworksOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineNetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineNetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description for this VMware Engine network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description for this VMware Engine network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Checksum that may be sent on update and delete requests to ensure that the user-provided value is up to date
+	/// befor The server computes checksums based on the value of other fields in the request.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Checksum that may be sent on update and delete requests to ensure that the user-provided value is up to date
-    /// befor The server computes checksums based on the value of other fields in the request.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location where the VMwareEngineNetwork should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location where the VMwareEngineNetwork should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The ID of the VMwareEngineNetwork.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the VMwareEngineNetwork.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// State of the VMware Engine network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the VMware Engine network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// VMware Engine network type. Possible values: \["LEGACY", "STANDARD"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// VMware Engine network type. Possible values: \["LEGACY", "STANDARD"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_uid!();
 
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Last update time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
+	/// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Last update time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// VMware Engine service VPC networks that provide connectivity from a private cloud to customer projects, the
-    /// internet, and other Google Cloud services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vpc_networks(&self) -> rt::List<VmwareengineNetworkVpcNetworksOutputReference> { rt::get(self, "vpc_networks") }
+	/// VMware Engine service VPC networks that provide connectivity from a private cloud to customer projects, the
+	/// internet, and other Google Cloud services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vpc_networks(&self) -> List<VmwareengineNetworkVpcNetworksOutputReference> { get(self, "vpc_networks") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineNetworkConfig<(R0, R1)> {
-    /// The location where the VMwareEngineNetwork should reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location where the VMwareEngineNetwork should reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The ID of the VMwareEngineNetwork.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The ID of the VMwareEngineNetwork.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> VmwareengineNetworkConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareengineNetworkVpcNetworksList = rt::List<VmwareengineNetworkVpcNetworksOutputReference>;
+pub type VmwareengineNetworkVpcNetworksList = List<VmwareengineNetworkVpcNetworksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::vmwareengine_network::VmwareengineNetworkVpcNetworksOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::vmwareengine_network::{
+	VmwareengineNetworkVpcNetworksOutputReference,
+};

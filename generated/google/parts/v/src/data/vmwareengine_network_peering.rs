@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_network_peering` data source.
 ///
@@ -16,169 +16,134 @@ use super::super::required;
 pub struct VmwareengineNetworkPeering(rt::Node);
 rt::root!(VmwareengineNetworkPeering, VmwareengineNetworkPeeringConfig, R0 = required::name);
 
-impl rt::Element for VmwareengineNetworkPeering {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_network_peering";
+impl Element for VmwareengineNetworkPeering {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_network_peering";
 }
 
 impl VmwareengineNetworkPeering {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("export_custom_routes"),
-        rt::computed("export_custom_routes_with_public_ip"),
-        rt::optional("id"),
-        rt::computed("import_custom_routes"),
-        rt::computed("import_custom_routes_with_public_ip"),
-        rt::required("name"),
-        rt::computed("peer_network"),
-        rt::computed("peer_network_type"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("state_details"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("vmware_engine_network"),
-        rt::computed("vmware_engine_network_canonical"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("export_custom_routes"),
+		computed("export_custom_routes_with_public_ip"),
+		optional("id"),
+		computed("import_custom_routes"),
+		computed("import_custom_routes_with_public_ip"),
+		required("name"),
+		computed("peer_network"),
+		computed("peer_network_type"),
+		optional("project"),
+		computed("state"),
+		computed("state_details"),
+		computed("uid"),
+		computed("update_time"),
+		computed("vmware_engine_network"),
+		computed("vmware_engine_network_canonical"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineNetworkPeeringConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineNetworkPeeringConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description for this network peering.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description for this network peering.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// True if custom routes are exported to the peered network; false otherwise.
+	///
+	/// Computed.
+	#[inline]
+	pub fn export_custom_routes(&self) -> Token<bool> { get(self, "export_custom_routes") }
 
-    /// True if custom routes are exported to the peered network; false otherwise.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn export_custom_routes(&self) -> rt::Token<bool> { rt::get(self, "export_custom_routes") }
+	/// True if all subnet routes with a public IP address range are exported; false otherwise.
+	///
+	/// Computed.
+	#[inline]
+	pub fn export_custom_routes_with_public_ip(&self) -> Token<bool> { get(self, "export_custom_routes_with_public_ip") }
 
-    /// True if all subnet routes with a public IP address range are exported; false otherwise.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn export_custom_routes_with_public_ip(&self) -> rt::Token<bool> { rt::get(self, "export_custom_routes_with_public_ip") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// True if custom routes are imported from the peered network; false otherwise.
+	///
+	/// Computed.
+	#[inline]
+	pub fn import_custom_routes(&self) -> Token<bool> { get(self, "import_custom_routes") }
 
-    /// True if custom routes are imported from the peered network; false otherwise.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn import_custom_routes(&self) -> rt::Token<bool> { rt::get(self, "import_custom_routes") }
+	/// True if custom routes are imported from the peered network; false otherwise.
+	///
+	/// Computed.
+	#[inline]
+	pub fn import_custom_routes_with_public_ip(&self) -> Token<bool> { get(self, "import_custom_routes_with_public_ip") }
 
-    /// True if custom routes are imported from the peered network; false otherwise.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn import_custom_routes_with_public_ip(&self) -> rt::Token<bool> { rt::get(self, "import_custom_routes_with_public_ip") }
+	/// The ID of the Network Peering.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the Network Peering.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the network to peer with a standard VMware Engine network. The provided
+	/// network can be a consumer VPC network or another standard VMware Engine network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn peer_network(&self) -> Token<String> { get(self, "peer_network") }
 
-    /// The relative resource name of the network to peer with a standard VMware Engine network. The provided
-    /// network can be a consumer VPC network or another standard VMware Engine network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn peer_network(&self) -> rt::Token<String> { rt::get(self, "peer_network") }
+	/// The type of the network to peer with the VMware Engine network. Possible values: \["STANDARD", "VMWARE_ENGINE_NETWORK", "PRIVATE_SERVICES_ACCESS", "NETAPP_CLOUD_VOLUMES", "THIRD_PARTY_SERVICE", "DELL_POWERSCALE", "GOOGLE_CLOUD_NETAPP_VOLUMES"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn peer_network_type(&self) -> Token<String> { get(self, "peer_network_type") }
 
-    /// The type of the network to peer with the VMware Engine network. Possible values: \["STANDARD", "VMWARE_ENGINE_NETWORK", "PRIVATE_SERVICES_ACCESS", "NETAPP_CLOUD_VOLUMES", "THIRD_PARTY_SERVICE", "DELL_POWERSCALE", "GOOGLE_CLOUD_NETAPP_VOLUMES"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn peer_network_type(&self) -> rt::Token<String> { rt::get(self, "peer_network_type") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// State of the network peering. This field has a value of 'ACTIVE' when there's a matching configuration in
+	/// the peer network. New values may be added to this enum when appropriate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the network peering. This field has a value of 'ACTIVE' when there's a matching configuration in
-    /// the peer network. New values may be added to this enum when appropriate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Details about the current state of the network peering.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_details(&self) -> Token<String> { get(self, "state_details") }
 
-    /// Details about the current state of the network peering.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_details(&self) -> rt::Token<String> { rt::get(self, "state_details") }
+	common::get_uid!();
+	common::get_update_time!();
 
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The relative resource name of the VMware Engine network. Specify the name in the following form:
+	/// projects/{project}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId} where {project} can
+	/// either be a project number or a project ID.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vmware_engine_network(&self) -> Token<String> { get(self, "vmware_engine_network") }
 
-    /// Last updated time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The relative resource name of the VMware Engine network. Specify the name in the following form:
-    /// projects/{project}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId} where {project} can
-    /// either be a project number or a project ID.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vmware_engine_network(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network") }
-
-    /// The canonical name of the VMware Engine network in the form:
-    /// projects/{project_number}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vmware_engine_network_canonical(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network_canonical") }
+	/// The canonical name of the VMware Engine network in the form:
+	/// projects/{project_number}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn vmware_engine_network_canonical(&self) -> Token<String> { get(self, "vmware_engine_network_canonical") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VmwareengineNetworkPeeringConfig<(R0,)> {
-    /// The ID of the Network Peering.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPeeringConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The ID of the Network Peering.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPeeringConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> VmwareengineNetworkPeeringConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }

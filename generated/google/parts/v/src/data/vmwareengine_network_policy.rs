@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_network_policy` data source.
 ///
@@ -16,171 +16,132 @@ use super::super::required;
 pub struct VmwareengineNetworkPolicy(rt::Node);
 rt::root!(VmwareengineNetworkPolicy, VmwareengineNetworkPolicyConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for VmwareengineNetworkPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_network_policy";
+impl Element for VmwareengineNetworkPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_network_policy";
 }
 
 impl VmwareengineNetworkPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("edge_services_cidr"),
-        rt::computed("external_ip").list().object::<VmwareengineNetworkPolicyExternalIpOutputReference>(),
-        rt::optional("id"),
-        rt::computed("internet_access").list().object::<VmwareengineNetworkPolicyExternalIpOutputReference>(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("vmware_engine_network"),
-        rt::computed("vmware_engine_network_canonical"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("edge_services_cidr"),
+		computed("external_ip").list().object::<VmwareengineNetworkPolicyExternalIpOutputReference>(),
+		optional("id"),
+		computed("internet_access").list().object::<VmwareengineNetworkPolicyExternalIpOutputReference>(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("uid"),
+		computed("update_time"),
+		computed("vmware_engine_network"),
+		computed("vmware_engine_network_canonical"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineNetworkPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineNetworkPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description for this network policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description for this network policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// IP address range in CIDR notation used to create internet access and external IP access. An RFC 1918 CIDR
+	/// block, with a "/26" prefix, is required. The range cannot overlap with any prefixes either in the consumer
+	/// VPC network or in use by the private clouds attached to that VPC network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn edge_services_cidr(&self) -> Token<String> { get(self, "edge_services_cidr") }
 
-    /// IP address range in CIDR notation used to create internet access and external IP access. An RFC 1918 CIDR
-    /// block, with a "/26" prefix, is required. The range cannot overlap with any prefixes either in the consumer
-    /// VPC network or in use by the private clouds attached to that VPC network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn edge_services_cidr(&self) -> rt::Token<String> { rt::get(self, "edge_services_cidr") }
+	/// Network service that allows External IP addresses to be assigned to VMware workloads. This service can only
+	/// be enabled when internetAccess is also enabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_ip(&self) -> List<VmwareengineNetworkPolicyExternalIpOutputReference> { get(self, "external_ip") }
 
-    /// Network service that allows External IP addresses to be assigned to VMware workloads. This service can only
-    /// be enabled when internetAccess is also enabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_ip(&self) -> rt::List<VmwareengineNetworkPolicyExternalIpOutputReference> { rt::get(self, "external_ip") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Network service that allows VMware workloads to access the internet.
+	///
+	/// Computed.
+	#[inline]
+	pub fn internet_access(&self) -> List<VmwareengineNetworkPolicyExternalIpOutputReference> { get(self, "internet_access") }
 
-    /// Network service that allows VMware workloads to access the internet.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn internet_access(&self) -> rt::List<VmwareengineNetworkPolicyExternalIpOutputReference> { rt::get(self, "internet_access") }
+	/// The resource name of the location (region) to create the new network policy in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the location (region) to create the new network policy in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The ID of the Network Policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the Network Policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_uid!();
+	common::get_update_time!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The relative resource name of the VMware Engine network. Specify the name in the following form:
+	/// projects/{project}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId} where {project} can
+	/// either be a project number or a project ID.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vmware_engine_network(&self) -> Token<String> { get(self, "vmware_engine_network") }
 
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Last updated time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The relative resource name of the VMware Engine network. Specify the name in the following form:
-    /// projects/{project}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId} where {project} can
-    /// either be a project number or a project ID.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vmware_engine_network(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network") }
-
-    /// The canonical name of the VMware Engine network in the form:
-    /// projects/{project_number}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vmware_engine_network_canonical(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network_canonical") }
+	/// The canonical name of the VMware Engine network in the form:
+	/// projects/{project_number}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn vmware_engine_network_canonical(&self) -> Token<String> { get(self, "vmware_engine_network_canonical") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineNetworkPolicyConfig<(R0, R1)> {
-    /// The resource name of the location (region) to create the new network policy in. Resource names are
-    /// schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For
-    /// example: projects/my-project/locations/us-central1
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPolicyConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The resource name of the location (region) to create the new network policy in. Resource names are
+	/// schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For
+	/// example: projects/my-project/locations/us-central1
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPolicyConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The ID of the Network Policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPolicyConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The ID of the Network Policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPolicyConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> VmwareengineNetworkPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(VmwareengineNetworkPolicyExternalIpOutputReference);
 
 impl VmwareengineNetworkPolicyExternalIpOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled"), rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("enabled"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareengineNetworkPolicyExternalIpList = rt::List<VmwareengineNetworkPolicyExternalIpOutputReference>;
-pub type VmwareengineNetworkPolicyInternetAccessList = rt::List<VmwareengineNetworkPolicyInternetAccessOutputReference>;
+pub type VmwareengineNetworkPolicyExternalIpList = List<VmwareengineNetworkPolicyExternalIpOutputReference>;
+pub type VmwareengineNetworkPolicyInternetAccessList = List<VmwareengineNetworkPolicyExternalIpOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use self::VmwareengineNetworkPolicyExternalIpOutputReference as VmwareengineNetworkPolicyInternetAccessOutputReference;
+// Equal shapes are one type.
+pub use self::{
+	VmwareengineNetworkPolicyExternalIpOutputReference as VmwareengineNetworkPolicyInternetAccessOutputReference,
+};

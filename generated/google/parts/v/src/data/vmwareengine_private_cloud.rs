@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_private_cloud` data source.
 ///
@@ -16,279 +16,240 @@ use super::super::required;
 pub struct VmwareenginePrivateCloud(rt::Node);
 rt::root!(VmwareenginePrivateCloud, VmwareenginePrivateCloudConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for VmwareenginePrivateCloud {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_private_cloud";
+impl Element for VmwareenginePrivateCloud {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_private_cloud";
 }
 
 impl VmwareenginePrivateCloud {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::computed("deletion_delay_hours"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("expire_time"),
-        rt::computed("hcx").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("management_cluster").list().object::<VmwareenginePrivateCloudManagementClusterOutputReference>(),
-        rt::required("name"),
-        rt::computed("network_config").list().object::<VmwareenginePrivateCloudNetworkConfigOutputReference>(),
-        rt::computed("nsx").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
-        rt::optional("project"),
-        rt::computed("send_deletion_delay_hours_if_zero"),
-        rt::computed("state"),
-        rt::computed("type"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("vcenter").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("delete_time"),
+		computed("deletion_delay_hours"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("expire_time"),
+		computed("hcx").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
+		optional("id"),
+		required("location"),
+		computed("management_cluster").list().object::<VmwareenginePrivateCloudManagementClusterOutputReference>(),
+		required("name"),
+		computed("network_config").list().object::<VmwareenginePrivateCloudNetworkConfigOutputReference>(),
+		computed("nsx").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
+		optional("project"),
+		computed("send_deletion_delay_hours_if_zero"),
+		computed("state"),
+		computed("type"),
+		computed("uid"),
+		computed("update_time"),
+		computed("vcenter").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareenginePrivateCloudConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareenginePrivateCloudConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// Time when the resource was scheduled for deletion. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Time when the resource was scheduled for deletion. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// The number of hours to delay this request. You can set this value to an hour between 0 to 8, where setting
-    /// it to 0 starts the deletion request immediately. If no value is set, a default value is set at the API
-    /// Level.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_delay_hours(&self) -> rt::Token<rt::Number> { rt::get(self, "deletion_delay_hours") }
+	/// The number of hours to delay this request. You can set this value to an hour between 0 to 8, where setting
+	/// it to 0 starts the deletion request immediately. If no value is set, a default value is set at the API
+	/// Level.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_delay_hours(&self) -> Token<Number> { get(self, "deletion_delay_hours") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// User-provided description for this private cloud.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description for this private cloud.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Time when the resource will be irreversibly deleted. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Time when the resource will be irreversibly deleted. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Details about a HCX Cloud Manager appliance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hcx(&self) -> rt::List<VmwareenginePrivateCloudHcxOutputReference> { rt::get(self, "hcx") }
+	/// Details about a HCX Cloud Manager appliance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hcx(&self) -> List<VmwareenginePrivateCloudHcxOutputReference> { get(self, "hcx") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The location where the PrivateCloud should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the PrivateCloud should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The management cluster for this private cloud. This used for creating and managing the default cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn management_cluster(&self) -> rt::List<VmwareenginePrivateCloudManagementClusterOutputReference> { rt::get(self, "management_cluster") }
+	/// The management cluster for this private cloud. This used for creating and managing the default cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn management_cluster(&self) -> List<VmwareenginePrivateCloudManagementClusterOutputReference> { get(self, "management_cluster") }
 
-    /// The ID of the PrivateCloud.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the PrivateCloud.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Network configuration in the consumer project with which the peering has to be done.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_config(&self) -> rt::List<VmwareenginePrivateCloudNetworkConfigOutputReference> { rt::get(self, "network_config") }
+	/// Network configuration in the consumer project with which the peering has to be done.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_config(&self) -> List<VmwareenginePrivateCloudNetworkConfigOutputReference> { get(self, "network_config") }
 
-    /// Details about a NSX Manager appliance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn nsx(&self) -> rt::List<VmwareenginePrivateCloudHcxOutputReference> { rt::get(self, "nsx") }
+	/// Details about a NSX Manager appliance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn nsx(&self) -> List<VmwareenginePrivateCloudHcxOutputReference> { get(self, "nsx") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// While set true, deletion_delay_hours value will be sent in the request even for zero value of the field.
-    /// This field is only useful for setting 0 value to the deletion_delay_hours field. It can be used both alone
-    /// and together with deletion_delay_hours.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn send_deletion_delay_hours_if_zero(&self) -> rt::Token<bool> { rt::get(self, "send_deletion_delay_hours_if_zero") }
+	/// While set true, deletion_delay_hours value will be sent in the request even for zero value of the field.
+	/// This field is only useful for setting 0 value to the deletion_delay_hours field. It can be used both alone
+	/// and together with deletion_delay_hours.
+	///
+	/// Computed.
+	#[inline]
+	pub fn send_deletion_delay_hours_if_zero(&self) -> Token<bool> { get(self, "send_deletion_delay_hours_if_zero") }
 
-    /// State of the resource. New values may be added to this enum when appropriate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the resource. New values may be added to this enum when appropriate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Initial type of the private cloud. Possible values: \["STANDARD", "TIME_LIMITED", "STRETCHED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Initial type of the private cloud. Possible values: \["STANDARD", "TIME_LIMITED", "STRETCHED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	common::get_uid!();
 
-    /// Last update time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Last update time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
+	/// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Details about a vCenter Server management appliance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vcenter(&self) -> rt::List<VmwareenginePrivateCloudHcxOutputReference> { rt::get(self, "vcenter") }
+	/// Details about a vCenter Server management appliance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vcenter(&self) -> List<VmwareenginePrivateCloudHcxOutputReference> { get(self, "vcenter") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareenginePrivateCloudConfig<(R0, R1)> {
-    /// The location where the PrivateCloud should reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareenginePrivateCloudConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location where the PrivateCloud should reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VmwareenginePrivateCloudConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The ID of the PrivateCloud.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareenginePrivateCloudConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The ID of the PrivateCloud.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareenginePrivateCloudConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> VmwareenginePrivateCloudConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(VmwareenginePrivateCloudManagementClusterOutputReference);
 
 impl VmwareenginePrivateCloudManagementClusterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_settings").list().object::<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference>(),
-        rt::optional("cluster_id"),
-        rt::optional("node_type_configs").set().object::<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference>(),
-        rt::optional("stretched_cluster_config").list().object::<VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_settings").list().object::<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference>(),
+		optional("cluster_id"),
+		optional("node_type_configs").set().object::<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference>(),
+		optional("stretched_cluster_config").list().object::<VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn autoscaling_settings(&self) -> rt::List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference> { rt::get(self, "autoscaling_settings") }
+	#[inline]
+	pub fn autoscaling_settings(&self) -> List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference> { get(self, "autoscaling_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn node_type_configs(&self) -> rt::List<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference> { rt::get(self, "node_type_configs") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn node_type_configs(&self) -> List<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference> { get(self, "node_type_configs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stretched_cluster_config(&self) -> rt::List<VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference> { rt::get(self, "stretched_cluster_config") }
+	#[inline]
+	pub fn stretched_cluster_config(&self) -> List<VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference> { get(self, "stretched_cluster_config") }
 }
 
 rt::shape!(VmwareenginePrivateCloudNetworkConfigOutputReference);
 
 impl VmwareenginePrivateCloudNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dns_server_ip"),
-        rt::optional("management_cidr"),
-        rt::optional("management_ip_address_layout_version"),
-        rt::optional("vmware_engine_network"),
-        rt::optional("vmware_engine_network_canonical"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dns_server_ip"),
+		optional("management_cidr"),
+		optional("management_ip_address_layout_version"),
+		optional("vmware_engine_network"),
+		optional("vmware_engine_network_canonical"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn dns_server_ip(&self) -> rt::Token<String> { rt::get(self, "dns_server_ip") }
+	#[inline]
+	pub fn dns_server_ip(&self) -> Token<String> { get(self, "dns_server_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn management_cidr(&self) -> rt::Token<String> { rt::get(self, "management_cidr") }
+	#[inline]
+	pub fn management_cidr(&self) -> Token<String> { get(self, "management_cidr") }
 
-    /// Optional.
-    #[inline]
-    pub fn management_ip_address_layout_version(&self) -> rt::Token<rt::Number> { rt::get(self, "management_ip_address_layout_version") }
+	#[inline]
+	pub fn management_ip_address_layout_version(&self) -> Token<Number> { get(self, "management_ip_address_layout_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn vmware_engine_network(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network") }
+	#[inline]
+	pub fn vmware_engine_network(&self) -> Token<String> { get(self, "vmware_engine_network") }
 
-    /// Optional.
-    #[inline]
-    pub fn vmware_engine_network_canonical(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network_canonical") }
+	#[inline]
+	pub fn vmware_engine_network_canonical(&self) -> Token<String> { get(self, "vmware_engine_network_canonical") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareenginePrivateCloudHcxList = rt::List<VmwareenginePrivateCloudHcxOutputReference>;
-pub type VmwareenginePrivateCloudManagementClusterList = rt::List<VmwareenginePrivateCloudManagementClusterOutputReference>;
-pub type VmwareenginePrivateCloudNetworkConfigList = rt::List<VmwareenginePrivateCloudNetworkConfigOutputReference>;
-pub type VmwareenginePrivateCloudNsxList = rt::List<VmwareenginePrivateCloudNsxOutputReference>;
-pub type VmwareenginePrivateCloudVcenterList = rt::List<VmwareenginePrivateCloudVcenterOutputReference>;
-pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsList = rt::List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference>;
-pub type VmwareenginePrivateCloudManagementClusterNodeTypeConfigsList = rt::List<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference>;
-pub type VmwareenginePrivateCloudManagementClusterStretchedClusterConfigList = rt::List<VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference>;
-pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesList = rt::List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>;
-pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsList = rt::List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>;
-pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsList = rt::List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference>;
-pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsList = rt::List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference>;
+pub type VmwareenginePrivateCloudHcxList = List<VmwareenginePrivateCloudHcxOutputReference>;
+pub type VmwareenginePrivateCloudManagementClusterList = List<VmwareenginePrivateCloudManagementClusterOutputReference>;
+pub type VmwareenginePrivateCloudNetworkConfigList = List<VmwareenginePrivateCloudNetworkConfigOutputReference>;
+pub type VmwareenginePrivateCloudNsxList = List<VmwareenginePrivateCloudNsxOutputReference>;
+pub type VmwareenginePrivateCloudVcenterList = List<VmwareenginePrivateCloudVcenterOutputReference>;
+pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsList = List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference>;
+pub type VmwareenginePrivateCloudManagementClusterNodeTypeConfigsList = List<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference>;
+pub type VmwareenginePrivateCloudManagementClusterStretchedClusterConfigList = List<VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference>;
+pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesList = List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>;
+pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsList = List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>;
+pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsList = List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference>;
+pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsList = List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::vmwareengine_private_cloud::{
-    VmwareenginePrivateCloudHcxOutputReference,
-    VmwareenginePrivateCloudHcxOutputReference as VmwareenginePrivateCloudNsxOutputReference,
-    VmwareenginePrivateCloudHcxOutputReference as VmwareenginePrivateCloudVcenterOutputReference,
-    VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference,
+	VmwareenginePrivateCloudHcxOutputReference,
+	VmwareenginePrivateCloudHcxOutputReference as VmwareenginePrivateCloudNsxOutputReference,
+	VmwareenginePrivateCloudHcxOutputReference as VmwareenginePrivateCloudVcenterOutputReference,
+	VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference,
 };
 pub use super::vmwareengine_cluster::{
-    VmwareengineClusterAutoscalingSettingsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference,
-    VmwareengineClusterNodeTypeConfigsOutputReference as VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesOutputReference,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference,
+	VmwareengineClusterAutoscalingSettingsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference,
+	VmwareengineClusterNodeTypeConfigsOutputReference as VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference,
 };

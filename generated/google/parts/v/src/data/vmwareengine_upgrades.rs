@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_upgrades` data source.
 ///
@@ -16,298 +16,253 @@ use super::super::required;
 pub struct VmwareengineUpgrades(rt::Node);
 rt::root!(VmwareengineUpgrades, VmwareengineUpgradesConfig, R0 = required::parent);
 
-impl rt::Element for VmwareengineUpgrades {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_upgrades";
+impl Element for VmwareengineUpgrades {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_upgrades";
 }
 
 impl VmwareengineUpgrades {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("name"),
-        rt::required("parent"),
-        rt::computed("upgrades").list().object::<VmwareengineUpgradesUpgradesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("name"),
+		required("parent"),
+		computed("upgrades").list().object::<VmwareengineUpgradesUpgradesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineUpgradesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineUpgradesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The resource name of the specific Upgrade to retrieve.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the specific Upgrade to retrieve.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the private cloud for which upgrades will be listed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The resource name of the private cloud for which upgrades will be listed.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// A list of VMware Engine upgrades. Contains one element if 'name' is specified in the arguments, otherwise
-    /// all upgrades for the private cloud.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn upgrades(&self) -> rt::List<VmwareengineUpgradesUpgradesOutputReference> { rt::get(self, "upgrades") }
+	/// A list of VMware Engine upgrades. Contains one element if 'name' is specified in the arguments, otherwise
+	/// all upgrades for the private cloud.
+	///
+	/// Computed.
+	#[inline]
+	pub fn upgrades(&self) -> List<VmwareengineUpgradesUpgradesOutputReference> { get(self, "upgrades") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VmwareengineUpgradesConfig<(R0,)> {
-    /// The resource name of the private cloud for which upgrades will be listed. Resource names are schemeless URIs
-    /// that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
-    /// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineUpgradesConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// The resource name of the private cloud for which upgrades will be listed. Resource names are schemeless URIs
+	/// that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
+	/// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> VmwareengineUpgradesConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> VmwareengineUpgradesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The resource name of the specific Upgrade to retrieve. If provided, the 'upgrades' list will contain only
-    /// this upgrade.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The resource name of the specific Upgrade to retrieve. If provided, the 'upgrades' list will contain only
+	/// this upgrade.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 rt::shape!(VmwareengineUpgradesUpgradesOutputReference);
 
 impl VmwareengineUpgradesUpgradesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("component_upgrades").list().object::<VmwareengineUpgradesUpgradesComponentUpgradesOutputReference>(),
-        rt::optional("description"),
-        rt::optional("end_time"),
-        rt::optional("estimated_duration"),
-        rt::optional("name"),
-        rt::optional("schedule").list().object::<VmwareengineUpgradesUpgradesScheduleOutputReference>(),
-        rt::optional("start_version"),
-        rt::optional("state"),
-        rt::optional("target_version"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("component_upgrades").list().object::<VmwareengineUpgradesUpgradesComponentUpgradesOutputReference>(),
+		optional("description"),
+		optional("end_time"),
+		optional("estimated_duration"),
+		optional("name"),
+		optional("schedule").list().object::<VmwareengineUpgradesUpgradesScheduleOutputReference>(),
+		optional("start_version"),
+		optional("state"),
+		optional("target_version"),
+		optional("type"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn component_upgrades(&self) -> rt::List<VmwareengineUpgradesUpgradesComponentUpgradesOutputReference> { rt::get(self, "component_upgrades") }
+	#[inline]
+	pub fn component_upgrades(&self) -> List<VmwareengineUpgradesUpgradesComponentUpgradesOutputReference> { get(self, "component_upgrades") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn estimated_duration(&self) -> rt::Token<String> { rt::get(self, "estimated_duration") }
+	#[inline]
+	pub fn estimated_duration(&self) -> Token<String> { get(self, "estimated_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn schedule(&self) -> rt::List<VmwareengineUpgradesUpgradesScheduleOutputReference> { rt::get(self, "schedule") }
+	#[inline]
+	pub fn schedule(&self) -> List<VmwareengineUpgradesUpgradesScheduleOutputReference> { get(self, "schedule") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_version(&self) -> rt::Token<String> { rt::get(self, "start_version") }
+	#[inline]
+	pub fn start_version(&self) -> Token<String> { get(self, "start_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_version(&self) -> rt::Token<String> { rt::get(self, "target_version") }
+	#[inline]
+	pub fn target_version(&self) -> Token<String> { get(self, "target_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(VmwareengineUpgradesUpgradesComponentUpgradesOutputReference);
 
 impl VmwareengineUpgradesUpgradesComponentUpgradesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("component_type"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("component_type"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn component_type(&self) -> rt::Token<String> { rt::get(self, "component_type") }
+	#[inline]
+	pub fn component_type(&self) -> Token<String> { get(self, "component_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(VmwareengineUpgradesUpgradesScheduleOutputReference);
 
 impl VmwareengineUpgradesUpgradesScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("constraints").list().object::<VmwareengineUpgradesUpgradesScheduleConstraintsOutputReference>(),
-        rt::optional("edit_window").list().object::<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference>(),
-        rt::optional("last_editor"),
-        rt::optional("start_time"),
-        rt::optional("weekly_windows").list().object::<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("constraints").list().object::<VmwareengineUpgradesUpgradesScheduleConstraintsOutputReference>(),
+		optional("edit_window").list().object::<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference>(),
+		optional("last_editor"),
+		optional("start_time"),
+		optional("weekly_windows").list().object::<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn constraints(&self) -> rt::List<VmwareengineUpgradesUpgradesScheduleConstraintsOutputReference> { rt::get(self, "constraints") }
+	#[inline]
+	pub fn constraints(&self) -> List<VmwareengineUpgradesUpgradesScheduleConstraintsOutputReference> { get(self, "constraints") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn edit_window(&self) -> rt::List<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference> { rt::get(self, "edit_window") }
+	#[inline]
+	pub fn edit_window(&self) -> List<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference> { get(self, "edit_window") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_editor(&self) -> rt::Token<String> { rt::get(self, "last_editor") }
+	#[inline]
+	pub fn last_editor(&self) -> Token<String> { get(self, "last_editor") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_windows(&self) -> rt::List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsOutputReference> { rt::get(self, "weekly_windows") }
+	#[inline]
+	pub fn weekly_windows(&self) -> List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsOutputReference> { get(self, "weekly_windows") }
 }
 
 rt::shape!(VmwareengineUpgradesUpgradesScheduleConstraintsOutputReference);
 
 impl VmwareengineUpgradesUpgradesScheduleConstraintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disallowed_intervals").list().object::<VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsOutputReference>(),
-        rt::optional("min_hours_day"),
-        rt::optional("min_hours_week"),
-        rt::optional("reschedule_date_range").list().object::<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disallowed_intervals").list().object::<VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsOutputReference>(),
+		optional("min_hours_day"),
+		optional("min_hours_week"),
+		optional("reschedule_date_range").list().object::<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn disallowed_intervals(&self) -> rt::List<VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsOutputReference> { rt::get(self, "disallowed_intervals") }
+	#[inline]
+	pub fn disallowed_intervals(&self) -> List<VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsOutputReference> { get(self, "disallowed_intervals") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_hours_day(&self) -> rt::Token<rt::Number> { rt::get(self, "min_hours_day") }
+	#[inline]
+	pub fn min_hours_day(&self) -> Token<Number> { get(self, "min_hours_day") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_hours_week(&self) -> rt::Token<rt::Number> { rt::get(self, "min_hours_week") }
+	#[inline]
+	pub fn min_hours_week(&self) -> Token<Number> { get(self, "min_hours_week") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn reschedule_date_range(&self) -> rt::List<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference> { rt::get(self, "reschedule_date_range") }
+	#[inline]
+	pub fn reschedule_date_range(&self) -> List<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference> { get(self, "reschedule_date_range") }
 }
 
 rt::shape!(VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference);
 
 impl VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("end_time"), rt::optional("start_time")];
+	const TABLE: &[rt::Member] = &[optional("end_time"), optional("start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(VmwareengineUpgradesUpgradesScheduleWeeklyWindowsOutputReference);
 
 impl VmwareengineUpgradesUpgradesScheduleWeeklyWindowsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day_of_week"),
-        rt::optional("duration"),
-        rt::optional("start_time").list().object::<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day_of_week"),
+		optional("duration"),
+		optional("start_time").list().object::<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
+	#[inline]
+	pub fn day_of_week(&self) -> Token<String> { get(self, "day_of_week") }
 
-    /// Optional.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_time(&self) -> rt::List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference> { get(self, "start_time") }
 }
 
 rt::shape!(VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsOutputReference);
 
 impl VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_day"),
-        rt::optional("end_time").list().object::<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference>(),
-        rt::optional("start_day"),
-        rt::optional("start_time").list().object::<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_day"),
+		optional("end_time").list().object::<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference>(),
+		optional("start_day"),
+		optional("start_time").list().object::<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn end_day(&self) -> rt::Token<String> { rt::get(self, "end_day") }
+	#[inline]
+	pub fn end_day(&self) -> Token<String> { get(self, "end_day") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn end_time(&self) -> rt::List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_day(&self) -> rt::Token<String> { rt::get(self, "start_day") }
+	#[inline]
+	pub fn start_day(&self) -> Token<String> { get(self, "start_day") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_time(&self) -> rt::List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference> { get(self, "start_time") }
 }
 
 rt::shape!(VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference);
 
 impl VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("hours"), rt::optional("minutes")];
+	const TABLE: &[rt::Member] = &[optional("hours"), optional("minutes")];
 
-    /// Optional.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareengineUpgradesUpgradesList = rt::List<VmwareengineUpgradesUpgradesOutputReference>;
-pub type VmwareengineUpgradesUpgradesComponentUpgradesList = rt::List<VmwareengineUpgradesUpgradesComponentUpgradesOutputReference>;
-pub type VmwareengineUpgradesUpgradesScheduleList = rt::List<VmwareengineUpgradesUpgradesScheduleOutputReference>;
-pub type VmwareengineUpgradesUpgradesScheduleConstraintsList = rt::List<VmwareengineUpgradesUpgradesScheduleConstraintsOutputReference>;
-pub type VmwareengineUpgradesUpgradesScheduleEditWindowList = rt::List<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference>;
-pub type VmwareengineUpgradesUpgradesScheduleWeeklyWindowsList = rt::List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsOutputReference>;
-pub type VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsList = rt::List<VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsOutputReference>;
-pub type VmwareengineUpgradesUpgradesScheduleConstraintsRescheduleDateRangeList = rt::List<VmwareengineUpgradesUpgradesScheduleConstraintsRescheduleDateRangeOutputReference>;
-pub type VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeList = rt::List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference>;
-pub type VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsEndTimeList = rt::List<VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsEndTimeOutputReference>;
-pub type VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsStartTimeList = rt::List<VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsStartTimeOutputReference>;
+pub type VmwareengineUpgradesUpgradesList = List<VmwareengineUpgradesUpgradesOutputReference>;
+pub type VmwareengineUpgradesUpgradesComponentUpgradesList = List<VmwareengineUpgradesUpgradesComponentUpgradesOutputReference>;
+pub type VmwareengineUpgradesUpgradesScheduleList = List<VmwareengineUpgradesUpgradesScheduleOutputReference>;
+pub type VmwareengineUpgradesUpgradesScheduleConstraintsList = List<VmwareengineUpgradesUpgradesScheduleConstraintsOutputReference>;
+pub type VmwareengineUpgradesUpgradesScheduleEditWindowList = List<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference>;
+pub type VmwareengineUpgradesUpgradesScheduleWeeklyWindowsList = List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsOutputReference>;
+pub type VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsList = List<VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsOutputReference>;
+pub type VmwareengineUpgradesUpgradesScheduleConstraintsRescheduleDateRangeList = List<VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference>;
+pub type VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeList = List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference>;
+pub type VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsEndTimeList = List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference>;
+pub type VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsStartTimeList = List<VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference as VmwareengineUpgradesUpgradesScheduleConstraintsRescheduleDateRangeOutputReference,
-    VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference as VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsEndTimeOutputReference,
-    VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference as VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsStartTimeOutputReference,
+	VmwareengineUpgradesUpgradesScheduleEditWindowOutputReference as VmwareengineUpgradesUpgradesScheduleConstraintsRescheduleDateRangeOutputReference,
+	VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference as VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsEndTimeOutputReference,
+	VmwareengineUpgradesUpgradesScheduleWeeklyWindowsStartTimeOutputReference as VmwareengineUpgradesUpgradesScheduleConstraintsDisallowedIntervalsStartTimeOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_vcenter_credentials` data source.
 ///
@@ -16,60 +16,49 @@ use super::super::required;
 pub struct VmwareengineVcenterCredentials(rt::Node);
 rt::root!(VmwareengineVcenterCredentials, VmwareengineVcenterCredentialsConfig, R0 = required::parent);
 
-impl rt::Element for VmwareengineVcenterCredentials {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_vcenter_credentials";
+impl Element for VmwareengineVcenterCredentials {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_vcenter_credentials";
 }
 
 impl VmwareengineVcenterCredentials {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("parent"),
-        rt::computed("password"),
-        rt::computed("username"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("id"), required("parent"), computed("password"), computed("username")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineVcenterCredentialsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineVcenterCredentialsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The resource name of the private cloud which contains vcenter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The resource name of the private cloud which contains vcenter.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Initial password.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Initial password.
+	///
+	/// Computed.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Initial username.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Initial username.
+	///
+	/// Computed.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VmwareengineVcenterCredentialsConfig<(R0,)> {
-    /// The resource name of the private cloud which contains vcenter. Resource names are schemeless URIs that
-    /// follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
-    /// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineVcenterCredentialsConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// The resource name of the private cloud which contains vcenter. Resource names are schemeless URIs that
+	/// follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
+	/// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> VmwareengineVcenterCredentialsConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> VmwareengineVcenterCredentialsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vpc_access_connector` data source.
 ///
@@ -16,170 +16,149 @@ use super::super::required;
 pub struct VpcAccessConnector(rt::Node);
 rt::root!(VpcAccessConnector, VpcAccessConnectorConfig, R0 = required::name);
 
-impl rt::Element for VpcAccessConnector {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vpc_access_connector";
+impl Element for VpcAccessConnector {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vpc_access_connector";
 }
 
 impl VpcAccessConnector {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connected_projects").list(),
-        rt::computed("deletion_policy"),
-        rt::optional("id"),
-        rt::computed("ip_cidr_range"),
-        rt::computed("machine_type"),
-        rt::computed("max_instances"),
-        rt::computed("max_throughput"),
-        rt::computed("min_instances"),
-        rt::computed("min_throughput"),
-        rt::required("name"),
-        rt::computed("network"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::computed("state"),
-        rt::computed("subnet").list().object::<VpcAccessConnectorSubnetOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connected_projects").list(),
+		computed("deletion_policy"),
+		optional("id"),
+		computed("ip_cidr_range"),
+		computed("machine_type"),
+		computed("max_instances"),
+		computed("max_throughput"),
+		computed("min_instances"),
+		computed("min_throughput"),
+		required("name"),
+		computed("network"),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		computed("state"),
+		computed("subnet").list().object::<VpcAccessConnectorSubnetOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VpcAccessConnectorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VpcAccessConnectorConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of projects using the connector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connected_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "connected_projects") }
+	/// List of projects using the connector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connected_projects(&self) -> List<Token<String>> { get(self, "connected_projects") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The range of internal addresses that follows RFC 4632 notation. Example: '10.132.0.0/28'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// The range of internal addresses that follows RFC 4632 notation. Example: '10.132.0.0/28'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// Machine type of VM Instance underlying connector. Default is e2-micro
+	///
+	/// Computed.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Machine type of VM Instance underlying connector. Default is e2-micro
-    ///
-    /// Computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Maximum value of instances in autoscaling group underlying the connector. Value must be between 3 and 10,
+	/// inclusive. Must be higher than the value specified by min_instances. Required alongside 'min_instances' if
+	/// not using 'min_throughput'/'max_throughput'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_instances(&self) -> Token<Number> { get(self, "max_instances") }
 
-    /// Maximum value of instances in autoscaling group underlying the connector. Value must be between 3 and 10,
-    /// inclusive. Must be higher than the value specified by min_instances. Required alongside 'min_instances' if
-    /// not using 'min_throughput'/'max_throughput'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instances") }
+	/// Maximum throughput of the connector in Mbps, must be greater than 'min_throughput'. Default is 300. Refers
+	/// to the expected throughput when using an e2-micro machine type. Value must be a multiple of 100 from 300
+	/// through 1000. Must be higher than the value specified by min_throughput. Only one of 'max_throughput' and 'max_instances'
+	/// can be specified. The use of max_throughput is discouraged in favor of max_instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_throughput(&self) -> Token<Number> { get(self, "max_throughput") }
 
-    /// Maximum throughput of the connector in Mbps, must be greater than 'min_throughput'. Default is 300. Refers
-    /// to the expected throughput when using an e2-micro machine type. Value must be a multiple of 100 from 300
-    /// through 1000. Must be higher than the value specified by min_throughput. Only one of 'max_throughput' and 'max_instances'
-    /// can be specified. The use of max_throughput is discouraged in favor of max_instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "max_throughput") }
+	/// Minimum value of instances in autoscaling group underlying the connector. Value must be between 2 and 9,
+	/// inclusive. Must be lower than the value specified by max_instances. Required alongside 'max_instances' if
+	/// not using 'min_throughput'/'max_throughput'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_instances(&self) -> Token<Number> { get(self, "min_instances") }
 
-    /// Minimum value of instances in autoscaling group underlying the connector. Value must be between 2 and 9,
-    /// inclusive. Must be lower than the value specified by max_instances. Required alongside 'max_instances' if
-    /// not using 'min_throughput'/'max_throughput'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instances") }
+	/// Minimum throughput of the connector in Mbps. Default and min is 200. Refers to the expected throughput when
+	/// using an e2-micro machine type. Value must be a multiple of 100 from 200 through 900. Must be lower than the
+	/// value specified by max_throughput. Only one of 'min_throughput' and 'min_instances' can be specified. The
+	/// use of min_throughput is discouraged in favor of min_instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_throughput(&self) -> Token<Number> { get(self, "min_throughput") }
 
-    /// Minimum throughput of the connector in Mbps. Default and min is 200. Refers to the expected throughput when
-    /// using an e2-micro machine type. Value must be a multiple of 100 from 200 through 900. Must be lower than the
-    /// value specified by max_throughput. Only one of 'min_throughput' and 'min_instances' can be specified. The
-    /// use of min_throughput is discouraged in favor of min_instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "min_throughput") }
+	/// The name of the resource (Max 25 characters).
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the resource (Max 25 characters).
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name or self_link of the VPC network. Required if 'ip_cidr_range' is set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name or self_link of the VPC network. Required if 'ip_cidr_range' is set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Region where the VPC Access connector resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Region where the VPC Access connector resides.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The fully qualified name of this VPC connector
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The fully qualified name of this VPC connector
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// State of the VPC access connector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the VPC access connector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// The subnet in which to house the connector
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subnet(&self) -> rt::List<VpcAccessConnectorSubnetOutputReference> { rt::get(self, "subnet") }
+	/// The subnet in which to house the connector
+	///
+	/// Computed.
+	#[inline]
+	pub fn subnet(&self) -> List<VpcAccessConnectorSubnetOutputReference> { get(self, "subnet") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VpcAccessConnectorConfig<(R0,)> {
-    /// The name of the resource (Max 25 characters).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VpcAccessConnectorConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the resource (Max 25 characters).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VpcAccessConnectorConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> VpcAccessConnectorConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Region where the VPC Access connector resides. If it is not provided, the provider region is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where the VPC Access connector resides. If it is not provided, the provider region is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VpcAccessConnectorSubnetList = rt::List<VpcAccessConnectorSubnetOutputReference>;
+pub type VpcAccessConnectorSubnetList = List<VpcAccessConnectorSubnetOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::vpc_access_connector::VpcAccessConnectorSubnetOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::vpc_access_connector::{
+	VpcAccessConnectorSubnetOutputReference,
+};

@@ -55,25 +55,25 @@ pub mod vertex_ai_reasoning_engine_iam_policy;
 pub mod vertex_ai_tensorboard;
 #[cfg(feature = "vertex")]
 pub use self::{
-    vertex_ai_cache_config::VertexAiCacheConfig, vertex_ai_dataset::VertexAiDataset,
-    vertex_ai_deployment_resource_pool::VertexAiDeploymentResourcePool,
-    vertex_ai_endpoint::VertexAiEndpoint,
-    vertex_ai_endpoint_with_model_garden_deployment::VertexAiEndpointWithModelGardenDeployment,
-    vertex_ai_feature_group::VertexAiFeatureGroup,
-    vertex_ai_feature_group_feature::VertexAiFeatureGroupFeature,
-    vertex_ai_feature_online_store::VertexAiFeatureOnlineStore,
-    vertex_ai_feature_online_store_featureview::VertexAiFeatureOnlineStoreFeatureview,
-    vertex_ai_featurestore::VertexAiFeaturestore,
-    vertex_ai_featurestore_entitytype::VertexAiFeaturestoreEntitytype,
-    vertex_ai_featurestore_entitytype_feature::VertexAiFeaturestoreEntitytypeFeature,
-    vertex_ai_index::VertexAiIndex, vertex_ai_index_endpoint::VertexAiIndexEndpoint,
-    vertex_ai_index_endpoint_deployed_index::VertexAiIndexEndpointDeployedIndex,
-    vertex_ai_rag_engine_config::VertexAiRagEngineConfig,
-    vertex_ai_reasoning_engine::VertexAiReasoningEngine,
-    vertex_ai_reasoning_engine_iam_binding::VertexAiReasoningEngineIamBinding,
-    vertex_ai_reasoning_engine_iam_member::VertexAiReasoningEngineIamMember,
-    vertex_ai_reasoning_engine_iam_policy::VertexAiReasoningEngineIamPolicy,
-    vertex_ai_tensorboard::VertexAiTensorboard,
+	vertex_ai_cache_config::VertexAiCacheConfig, vertex_ai_dataset::VertexAiDataset,
+	vertex_ai_deployment_resource_pool::VertexAiDeploymentResourcePool,
+	vertex_ai_endpoint::VertexAiEndpoint,
+	vertex_ai_endpoint_with_model_garden_deployment::VertexAiEndpointWithModelGardenDeployment,
+	vertex_ai_feature_group::VertexAiFeatureGroup,
+	vertex_ai_feature_group_feature::VertexAiFeatureGroupFeature,
+	vertex_ai_feature_online_store::VertexAiFeatureOnlineStore,
+	vertex_ai_feature_online_store_featureview::VertexAiFeatureOnlineStoreFeatureview,
+	vertex_ai_featurestore::VertexAiFeaturestore,
+	vertex_ai_featurestore_entitytype::VertexAiFeaturestoreEntitytype,
+	vertex_ai_featurestore_entitytype_feature::VertexAiFeaturestoreEntitytypeFeature,
+	vertex_ai_index::VertexAiIndex, vertex_ai_index_endpoint::VertexAiIndexEndpoint,
+	vertex_ai_index_endpoint_deployed_index::VertexAiIndexEndpointDeployedIndex,
+	vertex_ai_rag_engine_config::VertexAiRagEngineConfig,
+	vertex_ai_reasoning_engine::VertexAiReasoningEngine,
+	vertex_ai_reasoning_engine_iam_binding::VertexAiReasoningEngineIamBinding,
+	vertex_ai_reasoning_engine_iam_member::VertexAiReasoningEngineIamMember,
+	vertex_ai_reasoning_engine_iam_policy::VertexAiReasoningEngineIamPolicy,
+	vertex_ai_tensorboard::VertexAiTensorboard,
 };
 
 // vmwareengine
@@ -97,15 +97,15 @@ pub mod vmwareengine_private_cloud;
 pub mod vmwareengine_subnet;
 #[cfg(feature = "vmwareengine")]
 pub use self::{
-    vmwareengine_cluster::VmwareengineCluster,
-    vmwareengine_datastore::VmwareengineDatastore,
-    vmwareengine_external_access_rule::VmwareengineExternalAccessRule,
-    vmwareengine_external_address::VmwareengineExternalAddress,
-    vmwareengine_network::VmwareengineNetwork,
-    vmwareengine_network_peering::VmwareengineNetworkPeering,
-    vmwareengine_network_policy::VmwareengineNetworkPolicy,
-    vmwareengine_private_cloud::VmwareenginePrivateCloud,
-    vmwareengine_subnet::VmwareengineSubnet,
+	vmwareengine_cluster::VmwareengineCluster,
+	vmwareengine_datastore::VmwareengineDatastore,
+	vmwareengine_external_access_rule::VmwareengineExternalAccessRule,
+	vmwareengine_external_address::VmwareengineExternalAddress,
+	vmwareengine_network::VmwareengineNetwork,
+	vmwareengine_network_peering::VmwareengineNetworkPeering,
+	vmwareengine_network_policy::VmwareengineNetworkPolicy,
+	vmwareengine_private_cloud::VmwareenginePrivateCloud,
+	vmwareengine_subnet::VmwareengineSubnet,
 };
 
 // vpc

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vector_search_collection` resource.
 ///
@@ -16,460 +16,375 @@ use super::super::required;
 pub struct VectorSearchCollection(rt::Node);
 rt::root!(VectorSearchCollection, VectorSearchCollectionConfig, R0 = required::collection_id, R1 = required::location);
 
-impl rt::Element for VectorSearchCollection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vector_search_collection";
+impl Element for VectorSearchCollection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vector_search_collection";
 }
 
 impl rt::Identified for VectorSearchCollection {
-    type Identity = VectorSearchCollectionIdentity;
+	type Identity = VectorSearchCollectionIdentity;
 }
 
 impl VectorSearchCollection {
-    const TABLE: &[rt::Member] = &[
-        rt::required("collection_id"),
-        rt::computed("create_time"),
-        rt::optional("data_schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<VectorSearchCollectionEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VectorSearchCollectionTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("vector_schema").set().block::<VectorSearchCollectionVectorSchemaOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("collection_id"),
+		computed("create_time"),
+		optional("data_schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<VectorSearchCollectionEncryptionSpecOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VectorSearchCollectionTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("vector_schema").set().block::<VectorSearchCollectionVectorSchemaOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VectorSearchCollectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VectorSearchCollectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// ID of the Collection to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	/// ID of the Collection to create.
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// \[Output only\] Create time stamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// \[Output only\] Create time stamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// JSON Schema for data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_schema(&self) -> rt::Token<String> { rt::get(self, "data_schema") }
+	/// JSON Schema for data.
+	#[inline]
+	pub fn data_schema(&self) -> Token<String> { get(self, "data_schema") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-specified description of the collection
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-specified description of the collection
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-specified display name of the collection
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-specified display name of the collection
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Represents a customer-managed encryption key specification that can be applied to a Vector Search
-    /// collection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> VectorSearchCollectionEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	/// Represents a customer-managed encryption key specification that can be applied to a Vector Search
+	/// collection.
+	#[inline]
+	pub fn encryption_spec(&self) -> VectorSearchCollectionEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels as key value pairs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. name of resource
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. name of resource
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> VectorSearchCollectionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VectorSearchCollectionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// \[Output only\] Update time stamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// \[Output only\] Update time stamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Schema for vector fields.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn vector_schema(&self) -> rt::List<VectorSearchCollectionVectorSchemaOutputReference> { rt::get(self, "vector_schema") }
+	/// Schema for vector fields.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn vector_schema(&self) -> List<VectorSearchCollectionVectorSchemaOutputReference> { get(self, "vector_schema") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VectorSearchCollectionConfig<(R0, R1)> {
-    /// ID of the Collection to create. The id must be 1-63 characters long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
-    /// Specifically, it must be 1-63 characters long and match the regular expression '\[a-z\](?:\[-a-z0-9\]{0,61}\[a-z0-9\])?'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>>) -> VectorSearchCollectionConfig<(rt::Given, R1)> { rt::set(self, "collection_id", value) }
+	/// ID of the Collection to create. The id must be 1-63 characters long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
+	/// Specifically, it must be 1-63 characters long and match the regular expression '\[a-z\](?:\[-a-z0-9\]{0,61}\[a-z0-9\])?'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>>) -> VectorSearchCollectionConfig<(rt::Given, R1)> { set(self, "collection_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VectorSearchCollectionConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VectorSearchCollectionConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> VectorSearchCollectionConfig<S> {
-    /// JSON Schema for data. Field names must contain only alphanumeric characters, underscores, and hyphens.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_schema", value) }
+	/// JSON Schema for data. Field names must contain only alphanumeric characters, underscores, and hyphens.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_schema", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-specified description of the collection
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-specified description of the collection
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User-specified display name of the collection
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-specified display name of the collection
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Represents a customer-managed encryption key specification that can be applied to a Vector Search
-    /// collection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<VectorSearchCollectionEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// Represents a customer-managed encryption key specification that can be applied to a Vector Search
+	/// collection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<VectorSearchCollectionEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VectorSearchCollectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VectorSearchCollectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Schema for vector fields. Only vector fields in this schema will be searchable. Field names must contain
-    /// only alphanumeric characters, underscores, and hyphens.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn vector_schema(self, build: impl rt::Build<VectorSearchCollectionVectorSchema>) -> Self { rt::nest(self, "vector_schema", build) }
+	/// Schema for vector fields. Only vector fields in this schema will be searchable. Field names must contain
+	/// only alphanumeric characters, underscores, and hyphens.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn vector_schema(self, build: impl Build<VectorSearchCollectionVectorSchema>) -> Self { nest(self, "vector_schema", build) }
 
-    /// Adds one `vector_schema` for each of `items`.
-    #[track_caller]
-    pub fn vector_schema_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VectorSearchCollectionVectorSchema, I>) -> Self { rt::nest_each(self, "vector_schema", items, build) }
+	/// Adds one `vector_schema` for each of `items`.
+	#[track_caller]
+	pub fn vector_schema_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VectorSearchCollectionVectorSchema, I>) -> Self { nest_each(self, "vector_schema", items, build) }
 }
 
 rt::shape!(VectorSearchCollectionEncryptionSpecOutputReference, VectorSearchCollectionEncryptionSpec, R0 = required::crypto_key_name);
 
 impl<R0> VectorSearchCollectionEncryptionSpec<(R0,)> {
-    /// Resource name of the Cloud KMS key used to protect the resource.
-    ///
-    /// The Cloud KMS key must be in the same region as the resource. It must have the format 'projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> VectorSearchCollectionEncryptionSpec<(rt::Given,)> { rt::set(self, "crypto_key_name", value) }
+	/// Resource name of the Cloud KMS key used to protect the resource.
+	///
+	/// The Cloud KMS key must be in the same region as the resource. It must have the format 'projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key_name(self, value: impl Arg<Token<String>>) -> VectorSearchCollectionEncryptionSpec<(rt::Given,)> { set(self, "crypto_key_name", value) }
 }
 
 impl VectorSearchCollectionEncryptionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("crypto_key_name")];
+	const TABLE: &[rt::Member] = &[required("crypto_key_name")];
 
-    /// Resource name of the Cloud KMS key used to protect the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn crypto_key_name(&self) -> rt::Token<String> { rt::get(self, "crypto_key_name") }
+	/// Resource name of the Cloud KMS key used to protect the resource.
+	#[inline]
+	pub fn crypto_key_name(&self) -> Token<String> { get(self, "crypto_key_name") }
 }
 
 rt::shape!(VectorSearchCollectionTimeoutsOutputReference, VectorSearchCollectionTimeouts);
 
 impl<S> VectorSearchCollectionTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl VectorSearchCollectionTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(VectorSearchCollectionVectorSchemaOutputReference, VectorSearchCollectionVectorSchema, R0 = required::field_name);
 
 impl<R0> VectorSearchCollectionVectorSchema<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn field_name(self, value: impl rt::Arg<rt::Token<String>>) -> VectorSearchCollectionVectorSchema<(rt::Given,)> { rt::set(self, "field_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn field_name(self, value: impl Arg<Token<String>>) -> VectorSearchCollectionVectorSchema<(rt::Given,)> { set(self, "field_name", value) }
 }
 
 impl<S> VectorSearchCollectionVectorSchema<S> {
-    /// Message describing a dense vector field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dense_vector(self, build: impl rt::Build<VectorSearchCollectionVectorSchemaDenseVector>) -> Self { rt::nest(self, "dense_vector", build) }
+	/// Message describing a dense vector field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dense_vector(self, build: impl Build<VectorSearchCollectionVectorSchemaDenseVector>) -> Self { nest(self, "dense_vector", build) }
 
-    /// Message describing a sparse vector field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sparse_vector(self, build: impl rt::Build<VectorSearchCollectionVectorSchemaSparseVector>) -> Self { rt::nest(self, "sparse_vector", build) }
+	/// Message describing a sparse vector field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sparse_vector(self, build: impl Build<VectorSearchCollectionVectorSchemaSparseVector>) -> Self { nest(self, "sparse_vector", build) }
 }
 
 impl VectorSearchCollectionVectorSchemaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dense_vector").list().block::<VectorSearchCollectionVectorSchemaDenseVectorOutputReference>().items(0, 1),
-        rt::required("field_name"),
-        rt::optional("sparse_vector").list().block::<VectorSearchCollectionVectorSchemaSparseVectorOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dense_vector").list().block::<VectorSearchCollectionVectorSchemaDenseVectorOutputReference>().items(0, 1),
+		required("field_name"),
+		optional("sparse_vector").list().block::<VectorSearchCollectionVectorSchemaSparseVectorOutputReference>().items(0, 1),
+	];
 
-    /// Message describing a dense vector field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dense_vector(&self) -> VectorSearchCollectionVectorSchemaDenseVectorOutputReference { rt::get(self, "dense_vector") }
+	/// Message describing a dense vector field.
+	#[inline]
+	pub fn dense_vector(&self) -> VectorSearchCollectionVectorSchemaDenseVectorOutputReference { get(self, "dense_vector") }
 
-    /// Required.
-    #[inline]
-    pub fn field_name(&self) -> rt::Token<String> { rt::get(self, "field_name") }
+	#[inline]
+	pub fn field_name(&self) -> Token<String> { get(self, "field_name") }
 
-    /// Message describing a sparse vector field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sparse_vector(&self) -> VectorSearchCollectionVectorSchemaSparseVectorOutputReference { rt::get(self, "sparse_vector") }
+	/// Message describing a sparse vector field.
+	#[inline]
+	pub fn sparse_vector(&self) -> VectorSearchCollectionVectorSchemaSparseVectorOutputReference { get(self, "sparse_vector") }
 }
 
 rt::shape!(VectorSearchCollectionVectorSchemaDenseVectorOutputReference, VectorSearchCollectionVectorSchemaDenseVector);
 
 impl<S> VectorSearchCollectionVectorSchemaDenseVector<S> {
-    /// Dimensionality of the vector field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dimensions(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "dimensions", value) }
+	/// Dimensionality of the vector field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dimensions(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "dimensions", value) }
 
-    /// Message describing the configuration for generating embeddings for a vector field using Vertex AI embeddings
-    /// API.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vertex_embedding_config(self, build: impl rt::Build<VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfig>) -> Self { rt::nest(self, "vertex_embedding_config", build) }
+	/// Message describing the configuration for generating embeddings for a vector field using Vertex AI embeddings
+	/// API.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vertex_embedding_config(self, build: impl Build<VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfig>) -> Self { nest(self, "vertex_embedding_config", build) }
 }
 
 impl VectorSearchCollectionVectorSchemaDenseVectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dimensions"),
-        rt::optional("vertex_embedding_config").list().block::<VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dimensions"),
+		optional("vertex_embedding_config").list().block::<VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfigOutputReference>().items(0, 1),
+	];
 
-    /// Dimensionality of the vector field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dimensions(&self) -> rt::Token<rt::Number> { rt::get(self, "dimensions") }
+	/// Dimensionality of the vector field.
+	#[inline]
+	pub fn dimensions(&self) -> Token<Number> { get(self, "dimensions") }
 
-    /// Message describing the configuration for generating embeddings for a vector field using Vertex AI embeddings
-    /// API.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vertex_embedding_config(&self) -> VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfigOutputReference { rt::get(self, "vertex_embedding_config") }
+	/// Message describing the configuration for generating embeddings for a vector field using Vertex AI embeddings
+	/// API.
+	#[inline]
+	pub fn vertex_embedding_config(&self) -> VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfigOutputReference { get(self, "vertex_embedding_config") }
 }
 
 rt::shape!(VectorSearchCollectionVectorSchemaSparseVectorOutputReference, VectorSearchCollectionVectorSchemaSparseVector);
 
 impl VectorSearchCollectionVectorSchemaSparseVectorOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfigOutputReference, VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfig, R0 = required::model_id, R1 = required::task_type, R2 = required::text_template);
 
 impl<R0, R1, R2> VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfig<(R0, R1, R2)> {
-    /// Required: ID of the embedding model to use. See <https://cloud.google.com/vertex-ai/generative-ai/docs/learn/models#embeddings-models>
-    /// for the list of supported models.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn model_id(self, value: impl rt::Arg<rt::Token<String>>) -> VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfig<(rt::Given, R1, R2)> { rt::set(self, "model_id", value) }
+	/// Required: ID of the embedding model to use. See <https://cloud.google.com/vertex-ai/generative-ai/docs/learn/models#embeddings-models>
+	/// for the list of supported models.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn model_id(self, value: impl Arg<Token<String>>) -> VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfig<(rt::Given, R1, R2)> { set(self, "model_id", value) }
 
-    /// Possible values: RETRIEVAL_QUERY RETRIEVAL_DOCUMENT SEMANTIC_SIMILARITY CLASSIFICATION CLUSTERING
-    /// QUESTION_ANSWERING FACT_VERIFICATION CODE_RETRIEVAL_QUERY
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn task_type(self, value: impl rt::Arg<rt::Token<String>>) -> VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfig<(R0, rt::Given, R2)> { rt::set(self, "task_type", value) }
+	/// Possible values: RETRIEVAL_QUERY RETRIEVAL_DOCUMENT SEMANTIC_SIMILARITY CLASSIFICATION CLUSTERING
+	/// QUESTION_ANSWERING FACT_VERIFICATION CODE_RETRIEVAL_QUERY
+	///
+	/// Required.
+	#[track_caller]
+	pub fn task_type(self, value: impl Arg<Token<String>>) -> VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfig<(R0, rt::Given, R2)> { set(self, "task_type", value) }
 
-    /// Required: Text template for the input to the model. The template must contain one or more references to
-    /// fields in the DataObject, e.g.: "Movie Title: {title} ---- Movie Plot: {plot}".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn text_template(self, value: impl rt::Arg<rt::Token<String>>) -> VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfig<(R0, R1, rt::Given)> { rt::set(self, "text_template", value) }
+	/// Required: Text template for the input to the model. The template must contain one or more references to
+	/// fields in the DataObject, e.g.: "Movie Title: {title} ---- Movie Plot: {plot}".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn text_template(self, value: impl Arg<Token<String>>) -> VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfig<(R0, R1, rt::Given)> { set(self, "text_template", value) }
 }
 
 impl VectorSearchCollectionVectorSchemaDenseVectorVertexEmbeddingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("model_id"),
-        rt::required("task_type"),
-        rt::required("text_template"),
-    ];
+	const TABLE: &[rt::Member] = &[required("model_id"), required("task_type"), required("text_template")];
 
-    /// Required: ID of the embedding model to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn model_id(&self) -> rt::Token<String> { rt::get(self, "model_id") }
+	/// Required: ID of the embedding model to use.
+	#[inline]
+	pub fn model_id(&self) -> Token<String> { get(self, "model_id") }
 
-    /// Possible values: RETRIEVAL_QUERY RETRIEVAL_DOCUMENT SEMANTIC_SIMILARITY CLASSIFICATION CLUSTERING
-    /// QUESTION_ANSWERING FACT_VERIFICATION CODE_RETRIEVAL_QUERY
-    ///
-    /// Required.
-    #[inline]
-    pub fn task_type(&self) -> rt::Token<String> { rt::get(self, "task_type") }
+	/// Possible values: RETRIEVAL_QUERY RETRIEVAL_DOCUMENT SEMANTIC_SIMILARITY CLASSIFICATION CLUSTERING
+	/// QUESTION_ANSWERING FACT_VERIFICATION CODE_RETRIEVAL_QUERY
+	#[inline]
+	pub fn task_type(&self) -> Token<String> { get(self, "task_type") }
 
-    /// Required: Text template for the input to the model.
-    ///
-    /// Required.
-    #[inline]
-    pub fn text_template(&self) -> rt::Token<String> { rt::get(self, "text_template") }
+	/// Required: Text template for the input to the model.
+	#[inline]
+	pub fn text_template(&self) -> Token<String> { get(self, "text_template") }
 }
 
 rt::shape!(VectorSearchCollectionIdentityOutputReference, VectorSearchCollectionIdentity, R0 = required::collection_id, R1 = required::location);
 
 impl<R0, R1> VectorSearchCollectionIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>>) -> VectorSearchCollectionIdentity<(rt::Given, R1)> { rt::set(self, "collection_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>>) -> VectorSearchCollectionIdentity<(rt::Given, R1)> { set(self, "collection_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VectorSearchCollectionIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VectorSearchCollectionIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> VectorSearchCollectionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl VectorSearchCollectionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("collection_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("collection_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VectorSearchCollectionVectorSchemaList = rt::List<VectorSearchCollectionVectorSchemaOutputReference>;
+pub type VectorSearchCollectionVectorSchemaList = List<VectorSearchCollectionVectorSchemaOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_cache_config` resource.
 ///
@@ -16,91 +16,78 @@ use super::super::required;
 pub struct VertexAiCacheConfig(rt::Node);
 rt::root!(VertexAiCacheConfig, VertexAiCacheConfigConfig, R0 = required::disable_cache);
 
-impl rt::Element for VertexAiCacheConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_cache_config";
+impl Element for VertexAiCacheConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_cache_config";
 }
 
 impl rt::Identified for VertexAiCacheConfig {
-    type Identity = VertexAiCacheConfigIdentity;
+	type Identity = VertexAiCacheConfigIdentity;
 }
 
 impl VertexAiCacheConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("disable_cache"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<VertexAiCacheConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("disable_cache"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<VertexAiCacheConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiCacheConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiCacheConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// If set to true, disables GenAI caching.
-    ///
-    /// Required.
-    #[inline]
-    pub fn disable_cache(&self) -> rt::Token<bool> { rt::get(self, "disable_cache") }
+	/// If set to true, disables GenAI caching.
+	#[inline]
+	pub fn disable_cache(&self) -> Token<bool> { get(self, "disable_cache") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Identifier. name of the cache config. Format: - 'projects/{project}/cacheConfig'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. name of the cache config. Format: - 'projects/{project}/cacheConfig'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiCacheConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiCacheConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiCacheConfigConfig<(R0,)> {
-    /// If set to true, disables GenAI caching. Otherwise caching is enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disable_cache(self, value: impl rt::Arg<rt::Token<bool>>) -> VertexAiCacheConfigConfig<(rt::Given,)> { rt::set(self, "disable_cache", value) }
+	/// If set to true, disables GenAI caching. Otherwise caching is enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disable_cache(self, value: impl Arg<Token<bool>>) -> VertexAiCacheConfigConfig<(rt::Given,)> { set(self, "disable_cache", value) }
 }
 
 impl<S> VertexAiCacheConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiCacheConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiCacheConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiCacheConfigIdentityOutputReference, VertexAiCacheConfigIdentity);
 
 impl<S> VertexAiCacheConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl VertexAiCacheConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexTimeouts as VertexAiCacheConfigTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiCacheConfigTimeoutsOutputReference,
+	VertexAiIndexTimeouts as VertexAiCacheConfigTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiCacheConfigTimeoutsOutputReference,
 };

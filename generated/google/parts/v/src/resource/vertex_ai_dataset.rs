@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_dataset` resource.
 ///
@@ -16,206 +16,168 @@ use super::super::required;
 pub struct VertexAiDataset(rt::Node);
 rt::root!(VertexAiDataset, VertexAiDatasetConfig, R0 = required::display_name, R1 = required::metadata_schema_uri);
 
-impl rt::Element for VertexAiDataset {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_dataset";
+impl Element for VertexAiDataset {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_dataset";
 }
 
 impl rt::Identified for VertexAiDataset {
-    type Identity = VertexAiDatasetIdentity;
+	type Identity = VertexAiDatasetIdentity;
 }
 
 impl VertexAiDataset {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<VertexAiDatasetEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("metadata_schema_uri"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiDatasetTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<VertexAiDatasetEncryptionSpecOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("metadata_schema_uri"),
+		computed("name"),
+		optional("project"),
+		optional("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiDatasetTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiDatasetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiDatasetConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp of when the dataset was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the dataset was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and
+	/// up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The user-defined name of the Dataset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The user-defined name of the Dataset.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Customer-managed encryption key spec for a Dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> VertexAiDatasetEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	/// Customer-managed encryption key spec for a Dataset.
+	#[inline]
+	pub fn encryption_spec(&self) -> VertexAiDatasetEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A set of key/value label pairs to assign to this Workflow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs to assign to this Workflow.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Points to a YAML file stored on Google Cloud Storage describing additional information about the Dataset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata_schema_uri(&self) -> rt::Token<String> { rt::get(self, "metadata_schema_uri") }
+	/// Points to a YAML file stored on Google Cloud Storage describing additional information about the Dataset.
+	#[inline]
+	pub fn metadata_schema_uri(&self) -> Token<String> { get(self, "metadata_schema_uri") }
 
-    /// The resource name of the Dataset. This value is set by Google.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Dataset. This value is set by Google.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the dataset. eg us-central1
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the dataset. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiDatasetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiDatasetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp of when the dataset was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the dataset was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiDatasetConfig<(R0, R1)> {
-    /// The user-defined name of the Dataset. The name can be up to 128 characters long and can be consist of any
-    /// UTF-8 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiDatasetConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The user-defined name of the Dataset. The name can be up to 128 characters long and can be consist of any
+	/// UTF-8 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> VertexAiDatasetConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Points to a YAML file stored on Google Cloud Storage describing additional information about the Dataset.
-    /// The schema is defined as an OpenAPI 3.0.2 Schema Object. The schema files that can be used here are found in
-    /// gs://google-cloud-aiplatform/schema/dataset/metadata/.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata_schema_uri(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiDatasetConfig<(R0, rt::Given)> { rt::set(self, "metadata_schema_uri", value) }
+	/// Points to a YAML file stored on Google Cloud Storage describing additional information about the Dataset.
+	/// The schema is defined as an OpenAPI 3.0.2 Schema Object. The schema files that can be used here are found in
+	/// gs://google-cloud-aiplatform/schema/dataset/metadata/.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata_schema_uri(self, value: impl Arg<Token<String>>) -> VertexAiDatasetConfig<(R0, rt::Given)> { set(self, "metadata_schema_uri", value) }
 }
 
 impl<S> VertexAiDatasetConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Customer-managed encryption key spec for a Dataset. If set, this Dataset and all sub-resources of this
-    /// Dataset will be secured by this key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<VertexAiDatasetEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// Customer-managed encryption key spec for a Dataset. If set, this Dataset and all sub-resources of this
+	/// Dataset will be secured by this key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<VertexAiDatasetEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// A set of key/value label pairs to assign to this Workflow.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to this Workflow.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the dataset. eg us-central1
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the dataset. eg us-central1
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiDatasetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiDatasetTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiDatasetEncryptionSpecOutputReference, VertexAiDatasetEncryptionSpec);
 
 impl<S> VertexAiDatasetEncryptionSpec<S> {
-    /// Required. The Cloud KMS resource identifier of the customer managed encryption key used to protect a
-    /// resource. Has the form: projects/my-project/locations/my-region/keyRings/my-kr/cryptoKeys/my-key. The key
-    /// needs to be in the same region as where the resource is created.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_dataset.encryption_spec`.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// Required. The Cloud KMS resource identifier of the customer managed encryption key used to protect a
+	/// resource. Has the form: projects/my-project/locations/my-region/keyRings/my-kr/cryptoKeys/my-key. The key
+	/// needs to be in the same region as where the resource is created.
+	///
+	/// Optional. The description is that of `google_vertex_ai_dataset.encryption_spec`.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 }
 
 impl VertexAiDatasetEncryptionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key_name")];
+	const TABLE: &[rt::Member] = &[optional("kms_key_name")];
 
-    /// Required.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_dataset.encryption_spec`.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Required.
+	///
+	/// The description is that of `google_vertex_ai_dataset.encryption_spec`.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexTimeouts as VertexAiDatasetTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiDatasetTimeoutsOutputReference,
-    VertexAiIndexIdentity as VertexAiDatasetIdentity,
-    VertexAiIndexIdentityOutputReference as VertexAiDatasetIdentityOutputReference,
+	VertexAiIndexTimeouts as VertexAiDatasetTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiDatasetTimeoutsOutputReference,
+	VertexAiIndexIdentity as VertexAiDatasetIdentity,
+	VertexAiIndexIdentityOutputReference as VertexAiDatasetIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_deployment_resource_pool` resource.
 ///
@@ -16,307 +16,267 @@ use super::super::required;
 pub struct VertexAiDeploymentResourcePool(rt::Node);
 rt::root!(VertexAiDeploymentResourcePool, VertexAiDeploymentResourcePoolConfig, R0 = required::name);
 
-impl rt::Element for VertexAiDeploymentResourcePool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_deployment_resource_pool";
+impl Element for VertexAiDeploymentResourcePool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_deployment_resource_pool";
 }
 
 impl rt::Identified for VertexAiDeploymentResourcePool {
-    type Identity = VertexAiDeploymentResourcePoolIdentity;
+	type Identity = VertexAiDeploymentResourcePoolIdentity;
 }
 
 impl VertexAiDeploymentResourcePool {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("dedicated_resources").list().block::<VertexAiDeploymentResourcePoolDedicatedResourcesOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("timeouts").block::<VertexAiDeploymentResourcePoolTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("dedicated_resources").list().block::<VertexAiDeploymentResourcePoolDedicatedResourcesOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		optional("timeouts").block::<VertexAiDeploymentResourcePoolTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiDeploymentResourcePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiDeploymentResourcePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The underlying dedicated resources that the deployment resource pool uses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dedicated_resources(&self) -> VertexAiDeploymentResourcePoolDedicatedResourcesOutputReference { rt::get(self, "dedicated_resources") }
+	/// The underlying dedicated resources that the deployment resource pool uses.
+	#[inline]
+	pub fn dedicated_resources(&self) -> VertexAiDeploymentResourcePoolDedicatedResourcesOutputReference { get(self, "dedicated_resources") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of deployment resource pool.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of deployment resource pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of deployment resource pool. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of deployment resource pool. eg us-central1
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiDeploymentResourcePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiDeploymentResourcePoolTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiDeploymentResourcePoolConfig<(R0,)> {
-    /// The resource name of deployment resource pool. The maximum length is 63 characters, and valid characters are '/^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$/'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiDeploymentResourcePoolConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The resource name of deployment resource pool. The maximum length is 63 characters, and valid characters are '/^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$/'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VertexAiDeploymentResourcePoolConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> VertexAiDeploymentResourcePoolConfig<S> {
-    /// The underlying dedicated resources that the deployment resource pool uses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dedicated_resources(self, build: impl rt::Build<VertexAiDeploymentResourcePoolDedicatedResources>) -> Self { rt::nest(self, "dedicated_resources", build) }
+	/// The underlying dedicated resources that the deployment resource pool uses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dedicated_resources(self, build: impl Build<VertexAiDeploymentResourcePoolDedicatedResources>) -> Self { nest(self, "dedicated_resources", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The region of deployment resource pool. eg us-central1
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The region of deployment resource pool. eg us-central1
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiDeploymentResourcePoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiDeploymentResourcePoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiDeploymentResourcePoolDedicatedResourcesOutputReference, VertexAiDeploymentResourcePoolDedicatedResources, R0 = required::machine_spec, R1 = required::min_replica_count);
 
 impl<R0, R1> VertexAiDeploymentResourcePoolDedicatedResources<(R0, R1)> {
-    /// The specification of a single machine used by the prediction
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_spec(self, build: impl rt::Build<VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpec>) -> VertexAiDeploymentResourcePoolDedicatedResources<(rt::Given, R1)> { rt::nest(self, "machine_spec", build) }
+	/// The specification of a single machine used by the prediction
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_spec(self, build: impl Build<VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpec>) -> VertexAiDeploymentResourcePoolDedicatedResources<(rt::Given, R1)> { nest(self, "machine_spec", build) }
 
-    /// The minimum number of machine replicas this DeployedModel will be always deployed on. This value must be
-    /// greater than or equal to 1. If traffic against the DeployedModel increases, it may dynamically be deployed
-    /// onto more replicas, and as traffic decreases, some of these extra replicas may be freed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min_replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VertexAiDeploymentResourcePoolDedicatedResources<(R0, rt::Given)> { rt::set(self, "min_replica_count", value) }
+	/// The minimum number of machine replicas this DeployedModel will be always deployed on. This value must be
+	/// greater than or equal to 1. If traffic against the DeployedModel increases, it may dynamically be deployed
+	/// onto more replicas, and as traffic decreases, some of these extra replicas may be freed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min_replica_count(self, value: impl Arg<Token<Number>>) -> VertexAiDeploymentResourcePoolDedicatedResources<(R0, rt::Given)> { set(self, "min_replica_count", value) }
 }
 
 impl<S> VertexAiDeploymentResourcePoolDedicatedResources<S> {
-    /// A list of the metric specifications that overrides a resource utilization metric.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn autoscaling_metric_specs(self, build: impl rt::Build<VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs>) -> Self { rt::nest(self, "autoscaling_metric_specs", build) }
+	/// A list of the metric specifications that overrides a resource utilization metric.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn autoscaling_metric_specs(self, build: impl Build<VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs>) -> Self { nest(self, "autoscaling_metric_specs", build) }
 
-    /// Adds one `autoscaling_metric_specs` for each of `items`.
-    #[track_caller]
-    pub fn autoscaling_metric_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs, I>) -> Self { rt::nest_each(self, "autoscaling_metric_specs", items, build) }
+	/// Adds one `autoscaling_metric_specs` for each of `items`.
+	#[track_caller]
+	pub fn autoscaling_metric_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs, I>) -> Self { nest_each(self, "autoscaling_metric_specs", items, build) }
 
-    /// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
-    /// If the requested value is too large, the deployment will error, but if deployment succeeds then the ability
-    /// to scale the model to that many replicas is guaranteed (barring service outages). If traffic against the
-    /// DeployedModel increases beyond what its replicas at maximum may handle, a portion of the traffic will be
-    /// dropped. If this value is not provided, will use min_replica_count as the default value. The value of this
-    /// field impacts the charge against Vertex CPU and GPU quotas. Specifically, you will be charged for
-    /// max_replica_count \* number of cores in the selected machine type) and (max_replica_count \* number of GPUs
-    /// per replica in the selected machine type).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_replica_count", value) }
+	/// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
+	/// If the requested value is too large, the deployment will error, but if deployment succeeds then the ability
+	/// to scale the model to that many replicas is guaranteed (barring service outages). If traffic against the
+	/// DeployedModel increases beyond what its replicas at maximum may handle, a portion of the traffic will be
+	/// dropped. If this value is not provided, will use min_replica_count as the default value. The value of this
+	/// field impacts the charge against Vertex CPU and GPU quotas. Specifically, you will be charged for
+	/// max_replica_count \* number of cores in the selected machine type) and (max_replica_count \* number of GPUs
+	/// per replica in the selected machine type).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_replica_count", value) }
 }
 
 impl VertexAiDeploymentResourcePoolDedicatedResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_metric_specs").list().block::<VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsOutputReference>(),
-        rt::required("machine_spec").list().block::<VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpecOutputReference>().items(1, 1),
-        rt::optional("max_replica_count"),
-        rt::required("min_replica_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_metric_specs").list().block::<VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsOutputReference>(),
+		required("machine_spec").list().block::<VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpecOutputReference>().items(1, 1),
+		optional("max_replica_count"),
+		required("min_replica_count"),
+	];
 
-    /// A list of the metric specifications that overrides a resource utilization metric.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn autoscaling_metric_specs(&self) -> rt::List<VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsOutputReference> { rt::get(self, "autoscaling_metric_specs") }
+	/// A list of the metric specifications that overrides a resource utilization metric.
+	#[inline]
+	pub fn autoscaling_metric_specs(&self) -> List<VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsOutputReference> { get(self, "autoscaling_metric_specs") }
 
-    /// The specification of a single machine used by the prediction
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_spec(&self) -> VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpecOutputReference { rt::get(self, "machine_spec") }
+	/// The specification of a single machine used by the prediction
+	#[inline]
+	pub fn machine_spec(&self) -> VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpecOutputReference { get(self, "machine_spec") }
 
-    /// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_replica_count") }
+	/// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
+	#[inline]
+	pub fn max_replica_count(&self) -> Token<Number> { get(self, "max_replica_count") }
 
-    /// The minimum number of machine replicas this DeployedModel will be always deployed on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn min_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_replica_count") }
+	/// The minimum number of machine replicas this DeployedModel will be always deployed on.
+	#[inline]
+	pub fn min_replica_count(&self) -> Token<Number> { get(self, "min_replica_count") }
 }
 
 rt::shape!(VertexAiDeploymentResourcePoolTimeoutsOutputReference, VertexAiDeploymentResourcePoolTimeouts);
 
 impl<S> VertexAiDeploymentResourcePoolTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 }
 
 impl VertexAiDeploymentResourcePoolTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 }
 
 rt::shape!(VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsOutputReference, VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs, R0 = required::metric_name);
 
 impl<R0> VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs<(R0,)> {
-    /// The resource metric name. Supported metrics: For Online Prediction: \* 'aiplatform.googleapis.com/prediction/online/accelerator/duty_cycle' \* 'aiplatform.googleapis.com/prediction/online/cpu/utilization'
-    ///
-    /// Required. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.autoscaling_metric_specs`.
-    #[track_caller]
-    pub fn metric_name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs<(rt::Given,)> { rt::set(self, "metric_name", value) }
+	/// The resource metric name. Supported metrics: For Online Prediction: \* 'aiplatform.googleapis.com/prediction/online/accelerator/duty_cycle' \* 'aiplatform.googleapis.com/prediction/online/cpu/utilization'
+	///
+	/// Required. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.autoscaling_metric_specs`.
+	#[track_caller]
+	pub fn metric_name(self, value: impl Arg<Token<String>>) -> VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs<(rt::Given,)> { set(self, "metric_name", value) }
 }
 
 impl<S> VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs<S> {
-    /// The target resource utilization in percentage (1% - 100%) for the given metric; once the real usage deviates
-    /// from the target by a certain percentage, the machine replicas change. The default value is 60 (representing 60%)
-    /// if not provided.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.autoscaling_metric_specs`.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target", value) }
+	/// The target resource utilization in percentage (1% - 100%) for the given metric; once the real usage deviates
+	/// from the target by a certain percentage, the machine replicas change. The default value is 60 (representing 60%)
+	/// if not provided.
+	///
+	/// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.autoscaling_metric_specs`.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target", value) }
 }
 
 impl VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("metric_name"), rt::optional("target")];
+	const TABLE: &[rt::Member] = &[required("metric_name"), optional("target")];
 
-    /// The resource metric name.
-    ///
-    /// Required. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.autoscaling_metric_specs`.
-    #[inline]
-    pub fn metric_name(&self) -> rt::Token<String> { rt::get(self, "metric_name") }
+	/// The resource metric name.
+	///
+	/// The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.autoscaling_metric_specs`.
+	#[inline]
+	pub fn metric_name(&self) -> Token<String> { get(self, "metric_name") }
 
-    /// The target resource utilization in percentage (1% - 100%) for the given metric; once the real usage deviates
-    /// from the target by a certain percentage, the machine replicas change.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.autoscaling_metric_specs`.
-    #[inline]
-    pub fn target(&self) -> rt::Token<rt::Number> { rt::get(self, "target") }
+	/// The target resource utilization in percentage (1% - 100%) for the given metric; once the real usage deviates
+	/// from the target by a certain percentage, the machine replicas change.
+	///
+	/// The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.autoscaling_metric_specs`.
+	#[inline]
+	pub fn target(&self) -> Token<Number> { get(self, "target") }
 }
 
 rt::shape!(VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpecOutputReference, VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpec);
 
 impl<S> VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpec<S> {
-    /// The number of accelerators to attach to the machine.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
-    #[track_caller]
-    pub fn accelerator_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "accelerator_count", value) }
+	/// The number of accelerators to attach to the machine.
+	///
+	/// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
+	#[track_caller]
+	pub fn accelerator_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "accelerator_count", value) }
 
-    /// The type of accelerator(s) that may be attached to the machine as per accelerator_count. See possible values [here](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/MachineSpec#AcceleratorType).
-    ///
-    /// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
-    #[track_caller]
-    pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "accelerator_type", value) }
+	/// The type of accelerator(s) that may be attached to the machine as per accelerator_count. See possible values [here](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/MachineSpec#AcceleratorType).
+	///
+	/// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
+	#[track_caller]
+	pub fn accelerator_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "accelerator_type", value) }
 
-    /// The type of the machine. See the [list of machine types supported for
-    /// prediction](https://cloud.google.com/vertex-ai/docs/predictions/configure-compute#machine-types).
-    ///
-    /// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The type of the machine. See the [list of machine types supported for
+	/// prediction](https://cloud.google.com/vertex-ai/docs/predictions/configure-compute#machine-types).
+	///
+	/// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 }
 
 impl VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_count"),
-        rt::optional("accelerator_type"),
-        rt::optional("machine_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_count"),
+		optional("accelerator_type"),
+		optional("machine_type"),
+	];
 
-    /// The number of accelerators to attach to the machine.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
-    #[inline]
-    pub fn accelerator_count(&self) -> rt::Token<rt::Number> { rt::get(self, "accelerator_count") }
+	/// The number of accelerators to attach to the machine.
+	///
+	/// The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
+	#[inline]
+	pub fn accelerator_count(&self) -> Token<Number> { get(self, "accelerator_count") }
 
-    /// The type of accelerator(s) that may be attached to the machine as per accelerator_count.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	/// The type of accelerator(s) that may be attached to the machine as per accelerator_count.
+	///
+	/// The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 
-    /// The type of the machine.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The type of the machine.
+	///
+	/// The description is that of `google_vertex_ai_deployment_resource_pool.dedicated_resources.machine_spec`.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsList = rt::List<VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsOutputReference>;
+pub type VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsList = List<VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexIdentity as VertexAiDeploymentResourcePoolIdentity,
-    VertexAiIndexIdentityOutputReference as VertexAiDeploymentResourcePoolIdentityOutputReference,
+	VertexAiIndexIdentity as VertexAiDeploymentResourcePoolIdentity,
+	VertexAiIndexIdentityOutputReference as VertexAiDeploymentResourcePoolIdentityOutputReference,
 };

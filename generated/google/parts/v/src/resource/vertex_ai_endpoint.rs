@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_endpoint` resource.
 ///
@@ -16,704 +16,604 @@ use super::super::required;
 pub struct VertexAiEndpoint(rt::Node);
 rt::root!(VertexAiEndpoint, VertexAiEndpointConfig, R0 = required::display_name, R1 = required::location, R2 = required::name);
 
-impl rt::Element for VertexAiEndpoint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_endpoint";
+impl Element for VertexAiEndpoint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_endpoint";
 }
 
 impl rt::Identified for VertexAiEndpoint {
-    type Identity = VertexAiEndpointIdentity;
+	type Identity = VertexAiEndpointIdentity;
 }
 
 impl VertexAiEndpoint {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("dedicated_endpoint_dns"),
-        rt::optional("dedicated_endpoint_enabled").rules(&[ rt::Rule::AtMostOne(&["dedicated_endpoint_enabled", "private_service_connect_config"]), ]),
-        rt::optional("deletion_policy"),
-        rt::computed("deployed_models").list().object::<VertexAiEndpointDeployedModelsOutputReference>(),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<VertexAiEndpointEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("model_deployment_monitoring_job"),
-        rt::required("name"),
-        rt::optional("network").rules(&[rt::Rule::AtMostOne(&["network", "private_service_connect_config"])]),
-        rt::optional("predict_request_response_logging_config").list().block::<VertexAiEndpointPredictRequestResponseLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("private_service_connect_config").list().block::<VertexAiEndpointPrivateServiceConnectConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiEndpointTimeoutsOutputReference>(),
-        rt::optional("traffic_split").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("dedicated_endpoint_dns"),
+		optional("dedicated_endpoint_enabled").rules(&[rt::Rule::AtMostOne(&["dedicated_endpoint_enabled", "private_service_connect_config"])]),
+		optional("deletion_policy"),
+		computed("deployed_models").list().object::<VertexAiEndpointDeployedModelsOutputReference>(),
+		optional("description"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<VertexAiEndpointEncryptionSpecOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("model_deployment_monitoring_job"),
+		required("name"),
+		optional("network").rules(&[rt::Rule::AtMostOne(&["network", "private_service_connect_config"])]),
+		optional("predict_request_response_logging_config").list().block::<VertexAiEndpointPredictRequestResponseLoggingConfigOutputReference>().items(0, 1),
+		optional("private_service_connect_config").list().block::<VertexAiEndpointPrivateServiceConnectConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiEndpointTimeoutsOutputReference>(),
+		optional("traffic_split").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiEndpointConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiEndpointConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Timestamp when this Endpoint was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Timestamp when this Endpoint was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. DNS of the dedicated endpoint. Will only be populated if dedicatedEndpointEnabled is true.
-    /// Format: '<https://{endpointId}.{region}-{projectNumber}.prediction.vertexai.goog>'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dedicated_endpoint_dns(&self) -> rt::Token<String> { rt::get(self, "dedicated_endpoint_dns") }
+	/// Output only. DNS of the dedicated endpoint. Will only be populated if dedicatedEndpointEnabled is true.
+	/// Format: '<https://{endpointId}.{region}-{projectNumber}.prediction.vertexai.goog>'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dedicated_endpoint_dns(&self) -> Token<String> { get(self, "dedicated_endpoint_dns") }
 
-    /// If true, the endpoint will be exposed through a dedicated DNS \[Endpoint.dedicated_endpoint_dns\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dedicated_endpoint_enabled(&self) -> rt::Token<bool> { rt::get(self, "dedicated_endpoint_enabled") }
+	/// If true, the endpoint will be exposed through a dedicated DNS \[Endpoint.dedicated_endpoint_dns\].
+	#[inline]
+	pub fn dedicated_endpoint_enabled(&self) -> Token<bool> { get(self, "dedicated_endpoint_enabled") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Output only. The models deployed in this Endpoint. To add or remove DeployedModels use
-    /// EndpointService.DeployModel and EndpointService.UndeployModel respectively. Models can also be deployed and
-    /// undeployed using the [Cloud Console](https://console.cloud.google.com/vertex-ai/).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deployed_models(&self) -> rt::List<VertexAiEndpointDeployedModelsOutputReference> { rt::get(self, "deployed_models") }
+	/// Output only. The models deployed in this Endpoint. To add or remove DeployedModels use
+	/// EndpointService.DeployModel and EndpointService.UndeployModel respectively. Models can also be deployed and
+	/// undeployed using the [Cloud Console](https://console.cloud.google.com/vertex-ai/).
+	///
+	/// Computed.
+	#[inline]
+	pub fn deployed_models(&self) -> List<VertexAiEndpointDeployedModelsOutputReference> { get(self, "deployed_models") }
 
-    /// The description of the Endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the Endpoint.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Customer-managed encryption key spec for an Endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> VertexAiEndpointEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	/// Customer-managed encryption key spec for an Endpoint.
+	#[inline]
+	pub fn encryption_spec(&self) -> VertexAiEndpointEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// Used to perform consistent read-modify-write updates. If not set, a blind "overwrite" update happens.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Used to perform consistent read-modify-write updates. If not set, a blind "overwrite" update happens.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels with user-defined metadata to organize your Endpoints.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels with user-defined metadata to organize your Endpoints.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. Resource name of the Model Monitoring job associated with this Endpoint if monitoring is
-    /// enabled by CreateModelDeploymentMonitoringJob. Format: 'projects/{project}/locations/{location}/modelDeploymentMonitoringJobs/{model_deployment_monitoring_job}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn model_deployment_monitoring_job(&self) -> rt::Token<String> { rt::get(self, "model_deployment_monitoring_job") }
+	/// Output only. Resource name of the Model Monitoring job associated with this Endpoint if monitoring is
+	/// enabled by CreateModelDeploymentMonitoringJob. Format: 'projects/{project}/locations/{location}/modelDeploymentMonitoringJobs/{model_deployment_monitoring_job}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn model_deployment_monitoring_job(&self) -> Token<String> { get(self, "model_deployment_monitoring_job") }
 
-    /// The resource name of the Endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Endpoint.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The full name of the Google Compute Engine [network](https://cloud.google.com//compute/docs/networks-and-firewalls#networks)
-    /// to which the Endpoint should be peered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The full name of the Google Compute Engine network to which the Endpoint should be peered.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Configures the request-response logging for online prediction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predict_request_response_logging_config(&self) -> VertexAiEndpointPredictRequestResponseLoggingConfigOutputReference { rt::get(self, "predict_request_response_logging_config") }
+	/// Configures the request-response logging for online prediction.
+	#[inline]
+	pub fn predict_request_response_logging_config(&self) -> VertexAiEndpointPredictRequestResponseLoggingConfigOutputReference { get(self, "predict_request_response_logging_config") }
 
-    /// Configuration for private service connect. 'network' and 'privateServiceConnectConfig' are mutually
-    /// exclusive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_service_connect_config(&self) -> VertexAiEndpointPrivateServiceConnectConfigOutputReference { rt::get(self, "private_service_connect_config") }
+	/// Configuration for private service connect. 'network' and 'privateServiceConnectConfig' are mutually
+	/// exclusive.
+	#[inline]
+	pub fn private_service_connect_config(&self) -> VertexAiEndpointPrivateServiceConnectConfigOutputReference { get(self, "private_service_connect_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region for the resource
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region for the resource
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiEndpointTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A map from a DeployedModel's id to the percentage of this Endpoint's traffic that should be forwarded to
-    /// that DeployedModel.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn traffic_split(&self) -> rt::Token<String> { rt::get(self, "traffic_split") }
+	/// A map from a DeployedModel's id to the percentage of this Endpoint's traffic that should be forwarded to
+	/// that DeployedModel.
+	#[inline]
+	pub fn traffic_split(&self) -> Token<String> { get(self, "traffic_split") }
 
-    /// Output only. Timestamp when this Endpoint was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Timestamp when this Endpoint was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VertexAiEndpointConfig<(R0, R1, R2)> {
-    /// Required. The display name of the Endpoint. The name can be up to 128 characters long and can consist of any
-    /// UTF-8 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiEndpointConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// Required. The display name of the Endpoint. The name can be up to 128 characters long and can consist of any
+	/// UTF-8 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> VertexAiEndpointConfig<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiEndpointConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VertexAiEndpointConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The resource name of the Endpoint. The name must be numeric with no leading zeros and can be at most 10
-    /// digits.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiEndpointConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name of the Endpoint. The name must be numeric with no leading zeros and can be at most 10
+	/// digits.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VertexAiEndpointConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> VertexAiEndpointConfig<S> {
-    /// If true, the endpoint will be exposed through a dedicated DNS \[Endpoint.dedicated_endpoint_dns\]. Your
-    /// request to the dedicated DNS will be isolated from other users' traffic and will have better performance and
-    /// reliability. Note: Once you enabled dedicated endpoint, you won't be able to send request to the shared DNS {region}-aiplatform.googleapis.com.
-    /// The limitation will be removed soon.
-    ///
-    /// Rule: at most one of `dedicated_endpoint_enabled`, `private_service_connect_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dedicated_endpoint_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "dedicated_endpoint_enabled", value) }
+	/// If true, the endpoint will be exposed through a dedicated DNS \[Endpoint.dedicated_endpoint_dns\]. Your
+	/// request to the dedicated DNS will be isolated from other users' traffic and will have better performance and
+	/// reliability. Note: Once you enabled dedicated endpoint, you won't be able to send request to the shared DNS {region}-aiplatform.googleapis.com.
+	/// The limitation will be removed soon.
+	///
+	/// Rule: at most one of `dedicated_endpoint_enabled`, `private_service_connect_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dedicated_endpoint_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "dedicated_endpoint_enabled", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the Endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the Endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Customer-managed encryption key spec for an Endpoint. If set, this Endpoint and all sub-resources of this
-    /// Endpoint will be secured by this key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<VertexAiEndpointEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// Customer-managed encryption key spec for an Endpoint. If set, this Endpoint and all sub-resources of this
+	/// Endpoint will be secured by this key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<VertexAiEndpointEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// The labels with user-defined metadata to organize your Endpoints. Label keys and values can be no longer
-    /// than 64 characters (Unicode codepoints), can only contain lowercase letters, numeric characters, underscores
-    /// and dashes. International characters are allowed. See <https://goo.gl/xmQnxf> for more information and
-    /// examples of labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels with user-defined metadata to organize your Endpoints. Label keys and values can be no longer
+	/// than 64 characters (Unicode codepoints), can only contain lowercase letters, numeric characters, underscores
+	/// and dashes. International characters are allowed. See <https://goo.gl/xmQnxf> for more information and
+	/// examples of labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The full name of the Google Compute Engine [network](https://cloud.google.com//compute/docs/networks-and-firewalls#networks)
-    /// to which the Endpoint should be peered. Private services access must already be configured for the network.
-    /// If left unspecified, the Endpoint is not peered with any network. Only one of the fields, network or
-    /// enable_private_service_connect, can be set. [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/insert): 'projects/{project}/global/networks/{network}'.
-    /// Where '{project}' is a project number, as in '12345', and '{network}' is network name. Only one of the
-    /// fields, 'network' or 'privateServiceConnectConfig', can be set.
-    ///
-    /// Rule: at most one of `network`, `private_service_connect_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The full name of the Google Compute Engine [network](https://cloud.google.com//compute/docs/networks-and-firewalls#networks)
+	/// to which the Endpoint should be peered. Private services access must already be configured for the network.
+	/// If left unspecified, the Endpoint is not peered with any network. Only one of the fields, network or
+	/// enable_private_service_connect, can be set. [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/insert): 'projects/{project}/global/networks/{network}'.
+	/// Where '{project}' is a project number, as in '12345', and '{network}' is network name. Only one of the
+	/// fields, 'network' or 'privateServiceConnectConfig', can be set.
+	///
+	/// Rule: at most one of `network`, `private_service_connect_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Configures the request-response logging for online prediction.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predict_request_response_logging_config(self, build: impl rt::Build<VertexAiEndpointPredictRequestResponseLoggingConfig>) -> Self { rt::nest(self, "predict_request_response_logging_config", build) }
+	/// Configures the request-response logging for online prediction.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predict_request_response_logging_config(self, build: impl Build<VertexAiEndpointPredictRequestResponseLoggingConfig>) -> Self { nest(self, "predict_request_response_logging_config", build) }
 
-    /// Configuration for private service connect. 'network' and 'privateServiceConnectConfig' are mutually
-    /// exclusive.
-    ///
-    /// Rule: at most one of `dedicated_endpoint_enabled`, `private_service_connect_config`. Rule: at most one of `network`, `private_service_connect_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_service_connect_config(self, build: impl rt::Build<VertexAiEndpointPrivateServiceConnectConfig>) -> Self { rt::nest(self, "private_service_connect_config", build) }
+	/// Configuration for private service connect. 'network' and 'privateServiceConnectConfig' are mutually
+	/// exclusive.
+	///
+	/// Rule: at most one of `dedicated_endpoint_enabled`, `private_service_connect_config`. Rule: at most one of `network`, `private_service_connect_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_service_connect_config(self, build: impl Build<VertexAiEndpointPrivateServiceConnectConfig>) -> Self { nest(self, "private_service_connect_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region for the resource
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region for the resource
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiEndpointTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// A map from a DeployedModel's id to the percentage of this Endpoint's traffic that should be forwarded to
-    /// that DeployedModel. If a DeployedModel's id is not listed in this map, then it receives no traffic. The
-    /// traffic percentage values must add up to 100, or map must be empty if the Endpoint is to not accept any
-    /// traffic at a moment. See the 'deployModel' [example](https://cloud.google.com/vertex-ai/docs/general/deployment#deploy_a_model_to_an_endpoint)
-    /// and [documentation](https://cloud.google.com/vertex-ai/docs/reference/rest/v1beta1/projects.locations.endpoints/deployModel)
-    /// for more information.
-    ///
-    /// \~> **Note:** To set the map to empty, set '"{}"', apply, and then remove the field from your config.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn traffic_split(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "traffic_split", value) }
+	/// A map from a DeployedModel's id to the percentage of this Endpoint's traffic that should be forwarded to
+	/// that DeployedModel. If a DeployedModel's id is not listed in this map, then it receives no traffic. The
+	/// traffic percentage values must add up to 100, or map must be empty if the Endpoint is to not accept any
+	/// traffic at a moment. See the 'deployModel' [example](https://cloud.google.com/vertex-ai/docs/general/deployment#deploy_a_model_to_an_endpoint)
+	/// and [documentation](https://cloud.google.com/vertex-ai/docs/reference/rest/v1beta1/projects.locations.endpoints/deployModel)
+	/// for more information.
+	///
+	/// \~> **Note:** To set the map to empty, set '"{}"', apply, and then remove the field from your config.
+	///
+	/// Takes JSON.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn traffic_split(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "traffic_split", value) }
 }
 
 rt::shape!(VertexAiEndpointDeployedModelsOutputReference);
 
 impl VertexAiEndpointDeployedModelsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_resources").list().object::<VertexAiEndpointDeployedModelsAutomaticResourcesOutputReference>(),
-        rt::optional("create_time"),
-        rt::optional("dedicated_resources").list().object::<VertexAiEndpointDeployedModelsDedicatedResourcesOutputReference>(),
-        rt::optional("display_name"),
-        rt::optional("enable_access_logging"),
-        rt::optional("enable_container_logging"),
-        rt::optional("id"),
-        rt::optional("model"),
-        rt::optional("model_version_id"),
-        rt::optional("private_endpoints").list().object::<VertexAiEndpointDeployedModelsPrivateEndpointsOutputReference>(),
-        rt::optional("service_account"),
-        rt::optional("shared_resources"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_resources").list().object::<VertexAiEndpointDeployedModelsAutomaticResourcesOutputReference>(),
+		optional("create_time"),
+		optional("dedicated_resources").list().object::<VertexAiEndpointDeployedModelsDedicatedResourcesOutputReference>(),
+		optional("display_name"),
+		optional("enable_access_logging"),
+		optional("enable_container_logging"),
+		optional("id"),
+		optional("model"),
+		optional("model_version_id"),
+		optional("private_endpoints").list().object::<VertexAiEndpointDeployedModelsPrivateEndpointsOutputReference>(),
+		optional("service_account"),
+		optional("shared_resources"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn automatic_resources(&self) -> rt::List<VertexAiEndpointDeployedModelsAutomaticResourcesOutputReference> { rt::get(self, "automatic_resources") }
+	#[inline]
+	pub fn automatic_resources(&self) -> List<VertexAiEndpointDeployedModelsAutomaticResourcesOutputReference> { get(self, "automatic_resources") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dedicated_resources(&self) -> rt::List<VertexAiEndpointDeployedModelsDedicatedResourcesOutputReference> { rt::get(self, "dedicated_resources") }
+	#[inline]
+	pub fn dedicated_resources(&self) -> List<VertexAiEndpointDeployedModelsDedicatedResourcesOutputReference> { get(self, "dedicated_resources") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_access_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_access_logging") }
+	#[inline]
+	pub fn enable_access_logging(&self) -> Token<bool> { get(self, "enable_access_logging") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_container_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_container_logging") }
+	#[inline]
+	pub fn enable_container_logging(&self) -> Token<bool> { get(self, "enable_container_logging") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn model(&self) -> rt::Token<String> { rt::get(self, "model") }
+	#[inline]
+	pub fn model(&self) -> Token<String> { get(self, "model") }
 
-    /// Optional.
-    #[inline]
-    pub fn model_version_id(&self) -> rt::Token<String> { rt::get(self, "model_version_id") }
+	#[inline]
+	pub fn model_version_id(&self) -> Token<String> { get(self, "model_version_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn private_endpoints(&self) -> rt::List<VertexAiEndpointDeployedModelsPrivateEndpointsOutputReference> { rt::get(self, "private_endpoints") }
+	#[inline]
+	pub fn private_endpoints(&self) -> List<VertexAiEndpointDeployedModelsPrivateEndpointsOutputReference> { get(self, "private_endpoints") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn shared_resources(&self) -> rt::Token<String> { rt::get(self, "shared_resources") }
+	#[inline]
+	pub fn shared_resources(&self) -> Token<String> { get(self, "shared_resources") }
 }
 
 rt::shape!(VertexAiEndpointPredictRequestResponseLoggingConfigOutputReference, VertexAiEndpointPredictRequestResponseLoggingConfig);
 
 impl<S> VertexAiEndpointPredictRequestResponseLoggingConfig<S> {
-    /// BigQuery table for logging. If only given a project, a new dataset will be created with name 'logging\_\<endpoint-display-name>\_\<endpoint-id>'
-    /// where will be made BigQuery-dataset-name compatible (e.g. most special characters will become underscores).
-    /// If no table name is given, a new table will be created with name 'request_response_logging'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_destination(self, build: impl rt::Build<VertexAiEndpointPredictRequestResponseLoggingConfigBigqueryDestination>) -> Self { rt::nest(self, "bigquery_destination", build) }
+	/// BigQuery table for logging. If only given a project, a new dataset will be created with name 'logging\_\<endpoint-display-name>\_\<endpoint-id>'
+	/// where will be made BigQuery-dataset-name compatible (e.g. most special characters will become underscores).
+	/// If no table name is given, a new table will be created with name 'request_response_logging'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_destination(self, build: impl Build<VertexAiEndpointPredictRequestResponseLoggingConfigBigqueryDestination>) -> Self { nest(self, "bigquery_destination", build) }
 
-    /// If logging is enabled or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// If logging is enabled or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Percentage of requests to be logged, expressed as a fraction in range(0,1\]
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sampling_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sampling_rate", value) }
+	/// Percentage of requests to be logged, expressed as a fraction in range(0,1\]
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sampling_rate(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sampling_rate", value) }
 }
 
 impl VertexAiEndpointPredictRequestResponseLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_destination").list().block::<VertexAiEndpointPredictRequestResponseLoggingConfigBigqueryDestinationOutputReference>().items(0, 1),
-        rt::optional("enabled"),
-        rt::optional("sampling_rate"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_destination").list().block::<VertexAiEndpointPredictRequestResponseLoggingConfigBigqueryDestinationOutputReference>().items(0, 1),
+		optional("enabled"),
+		optional("sampling_rate"),
+	];
 
-    /// BigQuery table for logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_destination(&self) -> VertexAiEndpointPredictRequestResponseLoggingConfigBigqueryDestinationOutputReference { rt::get(self, "bigquery_destination") }
+	/// BigQuery table for logging.
+	#[inline]
+	pub fn bigquery_destination(&self) -> VertexAiEndpointPredictRequestResponseLoggingConfigBigqueryDestinationOutputReference { get(self, "bigquery_destination") }
 
-    /// If logging is enabled or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// If logging is enabled or not.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Percentage of requests to be logged, expressed as a fraction in range(0,1\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sampling_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "sampling_rate") }
+	/// Percentage of requests to be logged, expressed as a fraction in range(0,1\]
+	#[inline]
+	pub fn sampling_rate(&self) -> Token<Number> { get(self, "sampling_rate") }
 }
 
 rt::shape!(VertexAiEndpointPrivateServiceConnectConfigOutputReference, VertexAiEndpointPrivateServiceConnectConfig, R0 = required::enable_private_service_connect);
 
 impl<R0> VertexAiEndpointPrivateServiceConnectConfig<(R0,)> {
-    /// Required. If true, expose the IndexEndpoint via private service connect.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_private_service_connect(self, value: impl rt::Arg<rt::Token<bool>>) -> VertexAiEndpointPrivateServiceConnectConfig<(rt::Given,)> { rt::set(self, "enable_private_service_connect", value) }
+	/// Required. If true, expose the IndexEndpoint via private service connect.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_private_service_connect(self, value: impl Arg<Token<bool>>) -> VertexAiEndpointPrivateServiceConnectConfig<(rt::Given,)> { set(self, "enable_private_service_connect", value) }
 }
 
 impl<S> VertexAiEndpointPrivateServiceConnectConfig<S> {
-    /// A list of Projects from which the forwarding rule will target the service attachment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_allowlist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "project_allowlist", value) }
+	/// A list of Projects from which the forwarding rule will target the service attachment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_allowlist(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "project_allowlist", value) }
 
-    /// List of projects and networks where the PSC endpoints will be created. This field is used by Online
-    /// Inference(Prediction) only.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn psc_automation_configs(self, build: impl rt::Build<VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs>) -> Self { rt::nest(self, "psc_automation_configs", build) }
+	/// List of projects and networks where the PSC endpoints will be created. This field is used by Online
+	/// Inference(Prediction) only.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn psc_automation_configs(self, build: impl Build<VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs>) -> Self { nest(self, "psc_automation_configs", build) }
 
-    /// Adds one `psc_automation_configs` for each of `items`.
-    #[track_caller]
-    pub fn psc_automation_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs, I>) -> Self { rt::nest_each(self, "psc_automation_configs", items, build) }
+	/// Adds one `psc_automation_configs` for each of `items`.
+	#[track_caller]
+	pub fn psc_automation_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs, I>) -> Self { nest_each(self, "psc_automation_configs", items, build) }
 }
 
 impl VertexAiEndpointPrivateServiceConnectConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enable_private_service_connect"),
-        rt::optional("project_allowlist").list(),
-        rt::optional("psc_automation_configs").list().block::<VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enable_private_service_connect"),
+		optional("project_allowlist").list(),
+		optional("psc_automation_configs").list().block::<VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference>(),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_private_service_connect(&self) -> rt::Token<bool> { rt::get(self, "enable_private_service_connect") }
+	/// Required.
+	#[inline]
+	pub fn enable_private_service_connect(&self) -> Token<bool> { get(self, "enable_private_service_connect") }
 
-    /// A list of Projects from which the forwarding rule will target the service attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_allowlist(&self) -> rt::List<rt::Token<String>> { rt::get(self, "project_allowlist") }
+	/// A list of Projects from which the forwarding rule will target the service attachment.
+	#[inline]
+	pub fn project_allowlist(&self) -> List<Token<String>> { get(self, "project_allowlist") }
 
-    /// List of projects and networks where the PSC endpoints will be created.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_automation_configs(&self) -> rt::List<VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference> { rt::get(self, "psc_automation_configs") }
+	/// List of projects and networks where the PSC endpoints will be created.
+	#[inline]
+	pub fn psc_automation_configs(&self) -> List<VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference> { get(self, "psc_automation_configs") }
 }
 
 rt::shape!(VertexAiEndpointDeployedModelsDedicatedResourcesOutputReference);
 
 impl VertexAiEndpointDeployedModelsDedicatedResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_metric_specs").list().object::<VertexAiEndpointDeployedModelsDedicatedResourcesAutoscalingMetricSpecsOutputReference>(),
-        rt::optional("machine_spec").list().object::<VertexAiEndpointDeployedModelsDedicatedResourcesMachineSpecOutputReference>(),
-        rt::optional("max_replica_count"),
-        rt::optional("min_replica_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_metric_specs").list().object::<VertexAiEndpointDeployedModelsDedicatedResourcesAutoscalingMetricSpecsOutputReference>(),
+		optional("machine_spec").list().object::<VertexAiEndpointDeployedModelsDedicatedResourcesMachineSpecOutputReference>(),
+		optional("max_replica_count"),
+		optional("min_replica_count"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn autoscaling_metric_specs(&self) -> rt::List<VertexAiEndpointDeployedModelsDedicatedResourcesAutoscalingMetricSpecsOutputReference> { rt::get(self, "autoscaling_metric_specs") }
+	#[inline]
+	pub fn autoscaling_metric_specs(&self) -> List<VertexAiEndpointDeployedModelsDedicatedResourcesAutoscalingMetricSpecsOutputReference> { get(self, "autoscaling_metric_specs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn machine_spec(&self) -> rt::List<VertexAiEndpointDeployedModelsDedicatedResourcesMachineSpecOutputReference> { rt::get(self, "machine_spec") }
+	#[inline]
+	pub fn machine_spec(&self) -> List<VertexAiEndpointDeployedModelsDedicatedResourcesMachineSpecOutputReference> { get(self, "machine_spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_replica_count") }
+	#[inline]
+	pub fn max_replica_count(&self) -> Token<Number> { get(self, "max_replica_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_replica_count") }
+	#[inline]
+	pub fn min_replica_count(&self) -> Token<Number> { get(self, "min_replica_count") }
 }
 
 rt::shape!(VertexAiEndpointDeployedModelsPrivateEndpointsOutputReference);
 
 impl VertexAiEndpointDeployedModelsPrivateEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("explain_http_uri"),
-        rt::optional("health_http_uri"),
-        rt::optional("predict_http_uri"),
-        rt::optional("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("explain_http_uri"),
+		optional("health_http_uri"),
+		optional("predict_http_uri"),
+		optional("service_attachment"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn explain_http_uri(&self) -> rt::Token<String> { rt::get(self, "explain_http_uri") }
+	#[inline]
+	pub fn explain_http_uri(&self) -> Token<String> { get(self, "explain_http_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn health_http_uri(&self) -> rt::Token<String> { rt::get(self, "health_http_uri") }
+	#[inline]
+	pub fn health_http_uri(&self) -> Token<String> { get(self, "health_http_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn predict_http_uri(&self) -> rt::Token<String> { rt::get(self, "predict_http_uri") }
+	#[inline]
+	pub fn predict_http_uri(&self) -> Token<String> { get(self, "predict_http_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(VertexAiEndpointPredictRequestResponseLoggingConfigBigqueryDestinationOutputReference, VertexAiEndpointPredictRequestResponseLoggingConfigBigqueryDestination);
 
 impl<S> VertexAiEndpointPredictRequestResponseLoggingConfigBigqueryDestination<S> {
-    /// BigQuery URI to a project or table, up to 2000 characters long. When only the project is specified, the
-    /// Dataset and Table is created. When the full table reference is specified, the Dataset must exist and table
-    /// must not exist. Accepted forms: - BigQuery path. For example: 'bq://projectId' or 'bq://projectId.bqDatasetId'
-    /// or 'bq://projectId.bqDatasetId.bqTableId'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_uri", value) }
+	/// BigQuery URI to a project or table, up to 2000 characters long. When only the project is specified, the
+	/// Dataset and Table is created. When the full table reference is specified, the Dataset must exist and table
+	/// must not exist. Accepted forms: - BigQuery path. For example: 'bq://projectId' or 'bq://projectId.bqDatasetId'
+	/// or 'bq://projectId.bqDatasetId.bqTableId'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_uri", value) }
 }
 
 impl VertexAiEndpointPredictRequestResponseLoggingConfigBigqueryDestinationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("output_uri")];
+	const TABLE: &[rt::Member] = &[optional("output_uri")];
 
-    /// BigQuery URI to a project or table, up to 2000 characters long.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_uri(&self) -> rt::Token<String> { rt::get(self, "output_uri") }
+	/// BigQuery URI to a project or table, up to 2000 characters long.
+	#[inline]
+	pub fn output_uri(&self) -> Token<String> { get(self, "output_uri") }
 }
 
 rt::shape!(VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference, VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs, R0 = required::network, R1 = required::project_id);
 
 impl<R0, R1> VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs<(R0, R1)> {
-    /// The full name of the Google Compute Engine [network](https://cloud.google.com/compute/docs/networks-and-firewalls#networks). [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/get):
-    /// projects/{project}/global/networks/{network}.
-    ///
-    /// Required. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs<(rt::Given, R1)> { rt::set(self, "network", value) }
+	/// The full name of the Google Compute Engine [network](https://cloud.google.com/compute/docs/networks-and-firewalls#networks). [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/get):
+	/// projects/{project}/global/networks/{network}.
+	///
+	/// Required. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs<(rt::Given, R1)> { set(self, "network", value) }
 
-    /// Project id used to create forwarding rule.
-    ///
-    /// Required. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs<(R0, rt::Given)> { rt::set(self, "project_id", value) }
+	/// Project id used to create forwarding rule.
+	///
+	/// Required. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs<(R0, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("error_message"),
-        rt::computed("forwarding_rule"),
-        rt::computed("ip_address"),
-        rt::required("network"),
-        rt::required("project_id"),
-        rt::computed("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("error_message"),
+		computed("forwarding_rule"),
+		computed("ip_address"),
+		required("network"),
+		required("project_id"),
+		computed("state"),
+	];
 
-    /// Error message if the PSC service automation failed.
-    ///
-    /// Computed. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
-    #[inline]
-    pub fn error_message(&self) -> rt::Token<String> { rt::get(self, "error_message") }
+	/// Error message if the PSC service automation failed.
+	///
+	/// Computed. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
+	#[inline]
+	pub fn error_message(&self) -> Token<String> { get(self, "error_message") }
 
-    /// Forwarding rule created by the PSC service automation.
-    ///
-    /// Computed. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
-    #[inline]
-    pub fn forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule") }
+	/// Forwarding rule created by the PSC service automation.
+	///
+	/// Computed. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
+	#[inline]
+	pub fn forwarding_rule(&self) -> Token<String> { get(self, "forwarding_rule") }
 
-    /// IP address rule created by the PSC service automation.
-    ///
-    /// Computed. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// IP address rule created by the PSC service automation.
+	///
+	/// Computed. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// The full name of the Google Compute Engine [network](https://cloud.google.com/compute/docs/networks-and-firewalls#networks). [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/get):
-    /// projects/{project}/global/networks/{network}.
-    ///
-    /// Required. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The full name of the Google Compute Engine network. Format: projects/{project}/global/networks/{network}.
+	///
+	/// The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Project id used to create forwarding rule.
-    ///
-    /// Required. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Project id used to create forwarding rule.
+	///
+	/// The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// The state of the PSC service automation.
-    ///
-    /// Computed. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the PSC service automation.
+	///
+	/// Computed. The description is that of `google_vertex_ai_endpoint.private_service_connect_config.psc_automation_configs`.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(VertexAiEndpointDeployedModelsDedicatedResourcesAutoscalingMetricSpecsOutputReference);
 
 impl VertexAiEndpointDeployedModelsDedicatedResourcesAutoscalingMetricSpecsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("metric_name"), rt::optional("target")];
+	const TABLE: &[rt::Member] = &[optional("metric_name"), optional("target")];
 
-    /// Optional.
-    #[inline]
-    pub fn metric_name(&self) -> rt::Token<String> { rt::get(self, "metric_name") }
+	#[inline]
+	pub fn metric_name(&self) -> Token<String> { get(self, "metric_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> rt::Token<rt::Number> { rt::get(self, "target") }
+	#[inline]
+	pub fn target(&self) -> Token<Number> { get(self, "target") }
 }
 
 rt::shape!(VertexAiEndpointIdentityOutputReference, VertexAiEndpointIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> VertexAiEndpointIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiEndpointIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VertexAiEndpointIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiEndpointIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VertexAiEndpointIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> VertexAiEndpointIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl VertexAiEndpointIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VertexAiEndpointDeployedModelsList = rt::List<VertexAiEndpointDeployedModelsOutputReference>;
-pub type VertexAiEndpointDeployedModelsAutomaticResourcesList = rt::List<VertexAiEndpointDeployedModelsAutomaticResourcesOutputReference>;
-pub type VertexAiEndpointDeployedModelsDedicatedResourcesList = rt::List<VertexAiEndpointDeployedModelsDedicatedResourcesOutputReference>;
-pub type VertexAiEndpointDeployedModelsPrivateEndpointsList = rt::List<VertexAiEndpointDeployedModelsPrivateEndpointsOutputReference>;
-pub type VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsList = rt::List<VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference>;
-pub type VertexAiEndpointDeployedModelsDedicatedResourcesAutoscalingMetricSpecsList = rt::List<VertexAiEndpointDeployedModelsDedicatedResourcesAutoscalingMetricSpecsOutputReference>;
-pub type VertexAiEndpointDeployedModelsDedicatedResourcesMachineSpecList = rt::List<VertexAiEndpointDeployedModelsDedicatedResourcesMachineSpecOutputReference>;
+pub type VertexAiEndpointDeployedModelsList = List<VertexAiEndpointDeployedModelsOutputReference>;
+pub type VertexAiEndpointDeployedModelsAutomaticResourcesList = List<VertexAiEndpointDeployedModelsAutomaticResourcesOutputReference>;
+pub type VertexAiEndpointDeployedModelsDedicatedResourcesList = List<VertexAiEndpointDeployedModelsDedicatedResourcesOutputReference>;
+pub type VertexAiEndpointDeployedModelsPrivateEndpointsList = List<VertexAiEndpointDeployedModelsPrivateEndpointsOutputReference>;
+pub type VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsList = List<VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference>;
+pub type VertexAiEndpointDeployedModelsDedicatedResourcesAutoscalingMetricSpecsList = List<VertexAiEndpointDeployedModelsDedicatedResourcesAutoscalingMetricSpecsOutputReference>;
+pub type VertexAiEndpointDeployedModelsDedicatedResourcesMachineSpecList = List<VertexAiEndpointDeployedModelsDedicatedResourcesMachineSpecOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::vertex_ai_deployment_resource_pool::VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpecOutputReference as VertexAiEndpointDeployedModelsDedicatedResourcesMachineSpecOutputReference;
-pub use super::vertex_ai_index::{
-    VertexAiIndexEncryptionSpec as VertexAiEndpointEncryptionSpec,
-    VertexAiIndexEncryptionSpecOutputReference as VertexAiEndpointEncryptionSpecOutputReference,
-    VertexAiIndexTimeouts as VertexAiEndpointTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiEndpointTimeoutsOutputReference,
+// Equal shapes are one type.
+pub use super::vertex_ai_deployment_resource_pool::{
+	VertexAiDeploymentResourcePoolDedicatedResourcesMachineSpecOutputReference as VertexAiEndpointDeployedModelsDedicatedResourcesMachineSpecOutputReference,
 };
-pub use super::vertex_ai_index_endpoint_deployed_index::VertexAiIndexEndpointDeployedIndexAutomaticResourcesOutputReference as VertexAiEndpointDeployedModelsAutomaticResourcesOutputReference;
+pub use super::vertex_ai_index::{
+	VertexAiIndexEncryptionSpec as VertexAiEndpointEncryptionSpec,
+	VertexAiIndexEncryptionSpecOutputReference as VertexAiEndpointEncryptionSpecOutputReference,
+	VertexAiIndexTimeouts as VertexAiEndpointTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiEndpointTimeoutsOutputReference,
+};
+pub use super::vertex_ai_index_endpoint_deployed_index::{
+	VertexAiIndexEndpointDeployedIndexAutomaticResourcesOutputReference as VertexAiEndpointDeployedModelsAutomaticResourcesOutputReference,
+};

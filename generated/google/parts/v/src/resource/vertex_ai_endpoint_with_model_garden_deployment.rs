@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_endpoint_with_model_garden_deployment` resource.
 ///
@@ -16,1416 +16,1255 @@ use super::super::required;
 pub struct VertexAiEndpointWithModelGardenDeployment(rt::Node);
 rt::root!(VertexAiEndpointWithModelGardenDeployment, VertexAiEndpointWithModelGardenDeploymentConfig, R0 = required::location);
 
-impl rt::Element for VertexAiEndpointWithModelGardenDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_endpoint_with_model_garden_deployment";
+impl Element for VertexAiEndpointWithModelGardenDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_endpoint_with_model_garden_deployment";
 }
 
 impl VertexAiEndpointWithModelGardenDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("deploy_config").list().block::<VertexAiEndpointWithModelGardenDeploymentDeployConfigOutputReference>().items(0, 1),
-        rt::computed("deployed_model_display_name"),
-        rt::computed("deployed_model_id"),
-        rt::computed("endpoint"),
-        rt::optional("endpoint_config").list().block::<VertexAiEndpointWithModelGardenDeploymentEndpointConfigOutputReference>().items(0, 1),
-        rt::optional("hugging_face_model_id").rules(&[ rt::Rule::AtMostOne(&["hugging_face_model_id", "publisher_model_name"]), rt::Rule::Needs("", &["hugging_face_model_id", "publisher_model_name"]), ]),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("model_config").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("publisher_model_name"),
-        rt::optional("timeouts").block::<VertexAiEndpointWithModelGardenDeploymentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("deploy_config").list().block::<VertexAiEndpointWithModelGardenDeploymentDeployConfigOutputReference>().items(0, 1),
+		computed("deployed_model_display_name"),
+		computed("deployed_model_id"),
+		computed("endpoint"),
+		optional("endpoint_config").list().block::<VertexAiEndpointWithModelGardenDeploymentEndpointConfigOutputReference>().items(0, 1),
+		optional("hugging_face_model_id").rules(&[rt::Rule::AtMostOne(&["hugging_face_model_id", "publisher_model_name"]), rt::Rule::Needs("", &["hugging_face_model_id", "publisher_model_name"])]),
+		computed("id"),
+		required("location"),
+		optional("model_config").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("publisher_model_name"),
+		optional("timeouts").block::<VertexAiEndpointWithModelGardenDeploymentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiEndpointWithModelGardenDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The deploy config to use for the deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deploy_config(&self) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigOutputReference { rt::get(self, "deploy_config") }
+	/// The deploy config to use for the deployment.
+	#[inline]
+	pub fn deploy_config(&self) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigOutputReference { get(self, "deploy_config") }
 
-    /// Output only. The display name assigned to the model deployed to the endpoint. This is not required to delete
-    /// the resource but is used for debug logging.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deployed_model_display_name(&self) -> rt::Token<String> { rt::get(self, "deployed_model_display_name") }
+	/// Output only. The display name assigned to the model deployed to the endpoint. This is not required to delete
+	/// the resource but is used for debug logging.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deployed_model_display_name(&self) -> Token<String> { get(self, "deployed_model_display_name") }
 
-    /// Output only. The unique numeric ID that Vertex AI assigns to the model at the time it is deployed to the
-    /// endpoint. It is required to undeploy the model from the endpoint during resource deletion as described in <https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.endpoints/undeployModel>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deployed_model_id(&self) -> rt::Token<String> { rt::get(self, "deployed_model_id") }
+	/// Output only. The unique numeric ID that Vertex AI assigns to the model at the time it is deployed to the
+	/// endpoint. It is required to undeploy the model from the endpoint during resource deletion as described in <https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.endpoints/undeployModel>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deployed_model_id(&self) -> Token<String> { get(self, "deployed_model_id") }
 
-    /// Resource ID segment making up resource 'endpoint'. It identifies the resource within its parent collection
-    /// as described in <https://google.aip.dev/122>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// Resource ID segment making up resource 'endpoint'. It identifies the resource within its parent collection
+	/// as described in <https://google.aip.dev/122>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// The endpoint config to use for the deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint_config(&self) -> VertexAiEndpointWithModelGardenDeploymentEndpointConfigOutputReference { rt::get(self, "endpoint_config") }
+	/// The endpoint config to use for the deployment.
+	#[inline]
+	pub fn endpoint_config(&self) -> VertexAiEndpointWithModelGardenDeploymentEndpointConfigOutputReference { get(self, "endpoint_config") }
 
-    /// The Hugging Face model to deploy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hugging_face_model_id(&self) -> rt::Token<String> { rt::get(self, "hugging_face_model_id") }
+	/// The Hugging Face model to deploy.
+	#[inline]
+	pub fn hugging_face_model_id(&self) -> Token<String> { get(self, "hugging_face_model_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource ID segment making up resource 'location'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'location'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The model config to use for the deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_config(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigOutputReference { rt::get(self, "model_config") }
+	/// The model config to use for the deployment.
+	#[inline]
+	pub fn model_config(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigOutputReference { get(self, "model_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The Model Garden model to deploy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn publisher_model_name(&self) -> rt::Token<String> { rt::get(self, "publisher_model_name") }
+	/// The Model Garden model to deploy.
+	#[inline]
+	pub fn publisher_model_name(&self) -> Token<String> { get(self, "publisher_model_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiEndpointWithModelGardenDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiEndpointWithModelGardenDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiEndpointWithModelGardenDeploymentConfig<(R0,)> {
-    /// Resource ID segment making up resource 'location'. It identifies the resource within its parent collection
-    /// as described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiEndpointWithModelGardenDeploymentConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'location'. It identifies the resource within its parent collection
+	/// as described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VertexAiEndpointWithModelGardenDeploymentConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The deploy config to use for the deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deploy_config(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentDeployConfig>) -> Self { rt::nest(self, "deploy_config", build) }
+	/// The deploy config to use for the deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deploy_config(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentDeployConfig>) -> Self { nest(self, "deploy_config", build) }
 
-    /// The endpoint config to use for the deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint_config(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentEndpointConfig>) -> Self { rt::nest(self, "endpoint_config", build) }
+	/// The endpoint config to use for the deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint_config(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentEndpointConfig>) -> Self { nest(self, "endpoint_config", build) }
 
-    /// The Hugging Face model to deploy. Format: Hugging Face model ID like 'google/gemma-2-2b-it'.
-    ///
-    /// Rule: at most one of `hugging_face_model_id`, `publisher_model_name`. Rule: `hugging_face_model_id` or `publisher_model_name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hugging_face_model_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hugging_face_model_id", value) }
+	/// The Hugging Face model to deploy. Format: Hugging Face model ID like 'google/gemma-2-2b-it'.
+	///
+	/// Rule: at most one of `hugging_face_model_id`, `publisher_model_name`. Rule: `hugging_face_model_id` or `publisher_model_name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hugging_face_model_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hugging_face_model_id", value) }
 
-    /// The model config to use for the deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_config(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfig>) -> Self { rt::nest(self, "model_config", build) }
+	/// The model config to use for the deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_config(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfig>) -> Self { nest(self, "model_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The Model Garden model to deploy. Format: 'publishers/{publisher}/models/{publisher_model}@{version_id}', or 'publishers/hf-{hugging-face-author}/models/{hugging-face-model-name}@001'.
-    ///
-    /// Rule: at most one of `hugging_face_model_id`, `publisher_model_name`. Rule: `hugging_face_model_id` or `publisher_model_name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn publisher_model_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "publisher_model_name", value) }
+	/// The Model Garden model to deploy. Format: 'publishers/{publisher}/models/{publisher_model}@{version_id}', or 'publishers/hf-{hugging-face-author}/models/{hugging-face-model-name}@001'.
+	///
+	/// Rule: at most one of `hugging_face_model_id`, `publisher_model_name`. Rule: `hugging_face_model_id` or `publisher_model_name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn publisher_model_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "publisher_model_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentDeployConfigOutputReference, VertexAiEndpointWithModelGardenDeploymentDeployConfig);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentDeployConfig<S> {
-    /// A description of resources that are dedicated to a DeployedModel or DeployedIndex, and that need a higher
-    /// degree of manual configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dedicated_resources(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResources>) -> Self { rt::nest(self, "dedicated_resources", build) }
+	/// A description of resources that are dedicated to a DeployedModel or DeployedIndex, and that need a higher
+	/// degree of manual configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dedicated_resources(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResources>) -> Self { nest(self, "dedicated_resources", build) }
 
-    /// If true, enable the QMT fast tryout feature for this model if possible.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fast_tryout_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fast_tryout_enabled", value) }
+	/// If true, enable the QMT fast tryout feature for this model if possible.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fast_tryout_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fast_tryout_enabled", value) }
 
-    /// System labels for Model Garden deployments. These labels are managed by Google and for tracking purposes
-    /// only.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn system_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "system_labels", value) }
+	/// System labels for Model Garden deployments. These labels are managed by Google and for tracking purposes
+	/// only.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn system_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "system_labels", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentDeployConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dedicated_resources").list().block::<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesOutputReference>().items(0, 1),
-        rt::optional("fast_tryout_enabled"),
-        rt::optional("system_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dedicated_resources").list().block::<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesOutputReference>().items(0, 1),
+		optional("fast_tryout_enabled"),
+		optional("system_labels").map(),
+	];
 
-    /// A description of resources that are dedicated to a DeployedModel or DeployedIndex, and that need a higher
-    /// degree of manual configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dedicated_resources(&self) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesOutputReference { rt::get(self, "dedicated_resources") }
+	/// A description of resources that are dedicated to a DeployedModel or DeployedIndex, and that need a higher
+	/// degree of manual configuration.
+	#[inline]
+	pub fn dedicated_resources(&self) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesOutputReference { get(self, "dedicated_resources") }
 
-    /// If true, enable the QMT fast tryout feature for this model if possible.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fast_tryout_enabled(&self) -> rt::Token<bool> { rt::get(self, "fast_tryout_enabled") }
+	/// If true, enable the QMT fast tryout feature for this model if possible.
+	#[inline]
+	pub fn fast_tryout_enabled(&self) -> Token<bool> { get(self, "fast_tryout_enabled") }
 
-    /// System labels for Model Garden deployments.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn system_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "system_labels") }
+	/// System labels for Model Garden deployments.
+	#[inline]
+	pub fn system_labels(&self) -> Map<Token<String>> { get(self, "system_labels") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentEndpointConfigOutputReference, VertexAiEndpointWithModelGardenDeploymentEndpointConfig);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentEndpointConfig<S> {
-    /// If true, the endpoint will be exposed through a dedicated DNS \[Endpoint.dedicated_endpoint_dns\]. Your
-    /// request to the dedicated DNS will be isolated from other users' traffic and will have better performance and
-    /// reliability. Note: Once you enabled dedicated endpoint, you won't be able to send request to the shared DNS {region}-aiplatform.googleapis.com.
-    /// The limitations will be removed soon.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dedicated_endpoint_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "dedicated_endpoint_enabled", value) }
+	/// If true, the endpoint will be exposed through a dedicated DNS \[Endpoint.dedicated_endpoint_dns\]. Your
+	/// request to the dedicated DNS will be isolated from other users' traffic and will have better performance and
+	/// reliability. Note: Once you enabled dedicated endpoint, you won't be able to send request to the shared DNS {region}-aiplatform.googleapis.com.
+	/// The limitations will be removed soon.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dedicated_endpoint_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "dedicated_endpoint_enabled", value) }
 
-    /// The user-specified display name of the endpoint. If not set, a default name will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint_display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "endpoint_display_name", value) }
+	/// The user-specified display name of the endpoint. If not set, a default name will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint_display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "endpoint_display_name", value) }
 
-    /// The configuration for Private Service Connect (PSC).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_service_connect_config(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfig>) -> Self { rt::nest(self, "private_service_connect_config", build) }
+	/// The configuration for Private Service Connect (PSC).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_service_connect_config(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfig>) -> Self { nest(self, "private_service_connect_config", build) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentEndpointConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dedicated_endpoint_enabled"),
-        rt::optional("endpoint_display_name"),
-        rt::optional("private_service_connect_config").list().block::<VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dedicated_endpoint_enabled"),
+		optional("endpoint_display_name"),
+		optional("private_service_connect_config").list().block::<VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigOutputReference>().items(0, 1),
+	];
 
-    /// If true, the endpoint will be exposed through a dedicated DNS \[Endpoint.dedicated_endpoint_dns\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dedicated_endpoint_enabled(&self) -> rt::Token<bool> { rt::get(self, "dedicated_endpoint_enabled") }
+	/// If true, the endpoint will be exposed through a dedicated DNS \[Endpoint.dedicated_endpoint_dns\].
+	#[inline]
+	pub fn dedicated_endpoint_enabled(&self) -> Token<bool> { get(self, "dedicated_endpoint_enabled") }
 
-    /// The user-specified display name of the endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint_display_name(&self) -> rt::Token<String> { rt::get(self, "endpoint_display_name") }
+	/// The user-specified display name of the endpoint.
+	#[inline]
+	pub fn endpoint_display_name(&self) -> Token<String> { get(self, "endpoint_display_name") }
 
-    /// The configuration for Private Service Connect (PSC).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_service_connect_config(&self) -> VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigOutputReference { rt::get(self, "private_service_connect_config") }
+	/// The configuration for Private Service Connect (PSC).
+	#[inline]
+	pub fn private_service_connect_config(&self) -> VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigOutputReference { get(self, "private_service_connect_config") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentModelConfigOutputReference, VertexAiEndpointWithModelGardenDeploymentModelConfig);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentModelConfig<S> {
-    /// Whether the user accepts the End User License Agreement (EULA) for the model.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accept_eula(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "accept_eula", value) }
+	/// Whether the user accepts the End User License Agreement (EULA) for the model.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accept_eula(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "accept_eula", value) }
 
-    /// Specification of a container for serving predictions. Some fields in this message correspond to fields in
-    /// the [Kubernetes Container v1 core
-    /// specification](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.23/#container-v1-core).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_spec(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpec>) -> Self { rt::nest(self, "container_spec", build) }
+	/// Specification of a container for serving predictions. Some fields in this message correspond to fields in
+	/// the [Kubernetes Container v1 core
+	/// specification](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.23/#container-v1-core).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_spec(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpec>) -> Self { nest(self, "container_spec", build) }
 
-    /// The Hugging Face read access token used to access the model artifacts of gated models.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hugging_face_access_token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hugging_face_access_token", value) }
+	/// The Hugging Face read access token used to access the model artifacts of gated models.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hugging_face_access_token(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hugging_face_access_token", value) }
 
-    /// If true, the model will deploy with a cached version instead of directly downloading the model artifacts
-    /// from Hugging Face. This is suitable for VPC-SC users with limited internet access.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hugging_face_cache_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "hugging_face_cache_enabled", value) }
+	/// If true, the model will deploy with a cached version instead of directly downloading the model artifacts
+	/// from Hugging Face. This is suitable for VPC-SC users with limited internet access.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hugging_face_cache_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "hugging_face_cache_enabled", value) }
 
-    /// The user-specified display name of the uploaded model. If not set, a default name will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model_display_name", value) }
+	/// The user-specified display name of the uploaded model. If not set, a default name will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model_display_name", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentModelConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accept_eula"),
-        rt::optional("container_spec").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecOutputReference>().items(0, 1),
-        rt::optional("hugging_face_access_token"),
-        rt::optional("hugging_face_cache_enabled"),
-        rt::optional("model_display_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accept_eula"),
+		optional("container_spec").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecOutputReference>().items(0, 1),
+		optional("hugging_face_access_token"),
+		optional("hugging_face_cache_enabled"),
+		optional("model_display_name"),
+	];
 
-    /// Whether the user accepts the End User License Agreement (EULA) for the model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accept_eula(&self) -> rt::Token<bool> { rt::get(self, "accept_eula") }
+	/// Whether the user accepts the End User License Agreement (EULA) for the model.
+	#[inline]
+	pub fn accept_eula(&self) -> Token<bool> { get(self, "accept_eula") }
 
-    /// Specification of a container for serving predictions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_spec(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecOutputReference { rt::get(self, "container_spec") }
+	/// Specification of a container for serving predictions.
+	#[inline]
+	pub fn container_spec(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecOutputReference { get(self, "container_spec") }
 
-    /// The Hugging Face read access token used to access the model artifacts of gated models.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hugging_face_access_token(&self) -> rt::Token<String> { rt::get(self, "hugging_face_access_token") }
+	/// The Hugging Face read access token used to access the model artifacts of gated models.
+	#[inline]
+	pub fn hugging_face_access_token(&self) -> Token<String> { get(self, "hugging_face_access_token") }
 
-    /// If true, the model will deploy with a cached version instead of directly downloading the model artifacts
-    /// from Hugging Face.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hugging_face_cache_enabled(&self) -> rt::Token<bool> { rt::get(self, "hugging_face_cache_enabled") }
+	/// If true, the model will deploy with a cached version instead of directly downloading the model artifacts
+	/// from Hugging Face.
+	#[inline]
+	pub fn hugging_face_cache_enabled(&self) -> Token<bool> { get(self, "hugging_face_cache_enabled") }
 
-    /// The user-specified display name of the uploaded model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_display_name(&self) -> rt::Token<String> { rt::get(self, "model_display_name") }
+	/// The user-specified display name of the uploaded model.
+	#[inline]
+	pub fn model_display_name(&self) -> Token<String> { get(self, "model_display_name") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesOutputReference, VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResources, R0 = required::machine_spec, R1 = required::min_replica_count);
 
 impl<R0, R1> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResources<(R0, R1)> {
-    /// Specification of a single machine.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_spec(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpec>) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResources<(rt::Given, R1)> { rt::nest(self, "machine_spec", build) }
+	/// Specification of a single machine.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_spec(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpec>) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResources<(rt::Given, R1)> { nest(self, "machine_spec", build) }
 
-    /// The minimum number of machine replicas that will be always deployed on. This value must be greater than or
-    /// equal to 1.
-    ///
-    /// If traffic increases, it may dynamically be deployed onto more replicas, and as traffic decreases, some of
-    /// these extra replicas may be freed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min_replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResources<(R0, rt::Given)> { rt::set(self, "min_replica_count", value) }
+	/// The minimum number of machine replicas that will be always deployed on. This value must be greater than or
+	/// equal to 1.
+	///
+	/// If traffic increases, it may dynamically be deployed onto more replicas, and as traffic decreases, some of
+	/// these extra replicas may be freed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min_replica_count(self, value: impl Arg<Token<Number>>) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResources<(R0, rt::Given)> { set(self, "min_replica_count", value) }
 }
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResources<S> {
-    /// The metric specifications that overrides a resource utilization metric (CPU utilization, accelerator's duty
-    /// cycle, and so on) target value (default to 60 if not set). At most one entry is allowed per metric.
-    ///
-    /// If machine_spec.accelerator_count is above 0, the autoscaling will be based on both CPU utilization and
-    /// accelerator's duty cycle metrics and scale up when either metrics exceeds its target value while scale down
-    /// if both metrics are under their target value. The default target value is 60 for both metrics.
-    ///
-    /// If machine_spec.accelerator_count is 0, the autoscaling will be based on CPU utilization metric only with
-    /// default target value 60 if not explicitly set.
-    ///
-    /// For example, in the case of Online Prediction, if you want to override target CPU utilization to 80, you
-    /// should set autoscaling_metric_specs.metric_name to 'aiplatform.googleapis.com/prediction/online/cpu/utilization'
-    /// and autoscaling_metric_specs.target to '80'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn autoscaling_metric_specs(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecs>) -> Self { rt::nest(self, "autoscaling_metric_specs", build) }
+	/// The metric specifications that overrides a resource utilization metric (CPU utilization, accelerator's duty
+	/// cycle, and so on) target value (default to 60 if not set). At most one entry is allowed per metric.
+	///
+	/// If machine_spec.accelerator_count is above 0, the autoscaling will be based on both CPU utilization and
+	/// accelerator's duty cycle metrics and scale up when either metrics exceeds its target value while scale down
+	/// if both metrics are under their target value. The default target value is 60 for both metrics.
+	///
+	/// If machine_spec.accelerator_count is 0, the autoscaling will be based on CPU utilization metric only with
+	/// default target value 60 if not explicitly set.
+	///
+	/// For example, in the case of Online Prediction, if you want to override target CPU utilization to 80, you
+	/// should set autoscaling_metric_specs.metric_name to 'aiplatform.googleapis.com/prediction/online/cpu/utilization'
+	/// and autoscaling_metric_specs.target to '80'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn autoscaling_metric_specs(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecs>) -> Self { nest(self, "autoscaling_metric_specs", build) }
 
-    /// Adds one `autoscaling_metric_specs` for each of `items`.
-    #[track_caller]
-    pub fn autoscaling_metric_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecs, I>) -> Self { rt::nest_each(self, "autoscaling_metric_specs", items, build) }
+	/// Adds one `autoscaling_metric_specs` for each of `items`.
+	#[track_caller]
+	pub fn autoscaling_metric_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecs, I>) -> Self { nest_each(self, "autoscaling_metric_specs", items, build) }
 
-    /// The maximum number of replicas that may be deployed on when the traffic against it increases. If the
-    /// requested value is too large, the deployment will error, but if deployment succeeds then the ability to
-    /// scale to that many replicas is guaranteed (barring service outages). If traffic increases beyond what its
-    /// replicas at maximum may handle, a portion of the traffic will be dropped. If this value is not provided,
-    /// will use min_replica_count as the default value.
-    ///
-    /// The value of this field impacts the charge against Vertex CPU and GPU quotas. Specifically, you will be
-    /// charged for (max_replica_count \* number of cores in the selected machine type) and (max_replica_count \*
-    /// number of GPUs per replica in the selected machine type).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_replica_count", value) }
+	/// The maximum number of replicas that may be deployed on when the traffic against it increases. If the
+	/// requested value is too large, the deployment will error, but if deployment succeeds then the ability to
+	/// scale to that many replicas is guaranteed (barring service outages). If traffic increases beyond what its
+	/// replicas at maximum may handle, a portion of the traffic will be dropped. If this value is not provided,
+	/// will use min_replica_count as the default value.
+	///
+	/// The value of this field impacts the charge against Vertex CPU and GPU quotas. Specifically, you will be
+	/// charged for (max_replica_count \* number of cores in the selected machine type) and (max_replica_count \*
+	/// number of GPUs per replica in the selected machine type).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_replica_count", value) }
 
-    /// Number of required available replicas for the deployment to succeed. This field is only needed when partial
-    /// deployment/mutation is desired. If set, the deploy/mutate operation will succeed once
-    /// available_replica_count reaches required_replica_count, and the rest of the replicas will be retried. If not
-    /// set, the default required_replica_count will be min_replica_count.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required_replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "required_replica_count", value) }
+	/// Number of required available replicas for the deployment to succeed. This field is only needed when partial
+	/// deployment/mutation is desired. If set, the deploy/mutate operation will succeed once
+	/// available_replica_count reaches required_replica_count, and the rest of the replicas will be retried. If not
+	/// set, the default required_replica_count will be min_replica_count.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required_replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "required_replica_count", value) }
 
-    /// If true, schedule the deployment workload on [spot
-    /// VMs](https://cloud.google.com/kubernetes-engine/docs/concepts/spot-vms).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "spot", value) }
+	/// If true, schedule the deployment workload on [spot
+	/// VMs](https://cloud.google.com/kubernetes-engine/docs/concepts/spot-vms).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "spot", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_metric_specs").list().block::<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecsOutputReference>(),
-        rt::required("machine_spec").list().block::<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecOutputReference>().items(1, 1),
-        rt::optional("max_replica_count"),
-        rt::required("min_replica_count"),
-        rt::optional("required_replica_count"),
-        rt::optional("spot"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_metric_specs").list().block::<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecsOutputReference>(),
+		required("machine_spec").list().block::<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecOutputReference>().items(1, 1),
+		optional("max_replica_count"),
+		required("min_replica_count"),
+		optional("required_replica_count"),
+		optional("spot"),
+	];
 
-    /// The metric specifications that overrides a resource utilization metric (CPU utilization, accelerator's duty
-    /// cycle, and so on) target value (default to 60 if not set).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn autoscaling_metric_specs(&self) -> rt::List<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecsOutputReference> { rt::get(self, "autoscaling_metric_specs") }
+	/// The metric specifications that overrides a resource utilization metric (CPU utilization, accelerator's duty
+	/// cycle, and so on) target value (default to 60 if not set).
+	#[inline]
+	pub fn autoscaling_metric_specs(&self) -> List<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecsOutputReference> { get(self, "autoscaling_metric_specs") }
 
-    /// Specification of a single machine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_spec(&self) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecOutputReference { rt::get(self, "machine_spec") }
+	/// Specification of a single machine.
+	#[inline]
+	pub fn machine_spec(&self) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecOutputReference { get(self, "machine_spec") }
 
-    /// The maximum number of replicas that may be deployed on when the traffic against it increases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_replica_count") }
+	/// The maximum number of replicas that may be deployed on when the traffic against it increases.
+	#[inline]
+	pub fn max_replica_count(&self) -> Token<Number> { get(self, "max_replica_count") }
 
-    /// The minimum number of machine replicas that will be always deployed on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn min_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_replica_count") }
+	/// The minimum number of machine replicas that will be always deployed on.
+	#[inline]
+	pub fn min_replica_count(&self) -> Token<Number> { get(self, "min_replica_count") }
 
-    /// Number of required available replicas for the deployment to succeed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "required_replica_count") }
+	/// Number of required available replicas for the deployment to succeed.
+	#[inline]
+	pub fn required_replica_count(&self) -> Token<Number> { get(self, "required_replica_count") }
 
-    /// If true, schedule the deployment workload on [spot
-    /// VMs](https://cloud.google.com/kubernetes-engine/docs/concepts/spot-vms).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spot(&self) -> rt::Token<bool> { rt::get(self, "spot") }
+	/// If true, schedule the deployment workload on spot VMs.
+	#[inline]
+	pub fn spot(&self) -> Token<bool> { get(self, "spot") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigOutputReference, VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfig, R0 = required::enable_private_service_connect);
 
 impl<R0> VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfig<(R0,)> {
-    /// Required. If true, expose the IndexEndpoint via private service connect.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_private_service_connect(self, value: impl rt::Arg<rt::Token<bool>>) -> VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfig<(rt::Given,)> { rt::set(self, "enable_private_service_connect", value) }
+	/// Required. If true, expose the IndexEndpoint via private service connect.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_private_service_connect(self, value: impl Arg<Token<bool>>) -> VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfig<(rt::Given,)> { set(self, "enable_private_service_connect", value) }
 }
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfig<S> {
-    /// A list of Projects from which the forwarding rule will target the service attachment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_allowlist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "project_allowlist", value) }
+	/// A list of Projects from which the forwarding rule will target the service attachment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_allowlist(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "project_allowlist", value) }
 
-    /// PSC config that is used to automatically create PSC endpoints in the user projects.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_automation_configs(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigPscAutomationConfigs>) -> Self { rt::nest(self, "psc_automation_configs", build) }
+	/// PSC config that is used to automatically create PSC endpoints in the user projects.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_automation_configs(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigPscAutomationConfigs>) -> Self { nest(self, "psc_automation_configs", build) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enable_private_service_connect"),
-        rt::optional("project_allowlist").list(),
-        rt::optional("psc_automation_configs").list().block::<VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigPscAutomationConfigsOutputReference>().items(0, 1),
-        rt::computed("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enable_private_service_connect"),
+		optional("project_allowlist").list(),
+		optional("psc_automation_configs").list().block::<VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigPscAutomationConfigsOutputReference>().items(0, 1),
+		computed("service_attachment"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_private_service_connect(&self) -> rt::Token<bool> { rt::get(self, "enable_private_service_connect") }
+	/// Required.
+	#[inline]
+	pub fn enable_private_service_connect(&self) -> Token<bool> { get(self, "enable_private_service_connect") }
 
-    /// A list of Projects from which the forwarding rule will target the service attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_allowlist(&self) -> rt::List<rt::Token<String>> { rt::get(self, "project_allowlist") }
+	/// A list of Projects from which the forwarding rule will target the service attachment.
+	#[inline]
+	pub fn project_allowlist(&self) -> List<Token<String>> { get(self, "project_allowlist") }
 
-    /// PSC config that is used to automatically create PSC endpoints in the user projects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_automation_configs(&self) -> VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigPscAutomationConfigsOutputReference { rt::get(self, "psc_automation_configs") }
+	/// PSC config that is used to automatically create PSC endpoints in the user projects.
+	#[inline]
+	pub fn psc_automation_configs(&self) -> VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigPscAutomationConfigsOutputReference { get(self, "psc_automation_configs") }
 
-    /// Output only. The name of the generated service attachment resource. This is only populated if the endpoint
-    /// is deployed with PrivateServiceConnect.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	/// Output only. The name of the generated service attachment resource. This is only populated if the endpoint
+	/// is deployed with PrivateServiceConnect.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecOutputReference, VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpec, R0 = required::image_uri);
 
 impl<R0> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpec<(R0,)> {
-    /// URI of the Docker image to be used as the custom container for serving predictions. This URI must identify
-    /// an image in Artifact Registry or Container Registry. Learn more about the [container publishing
-    /// requirements](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#publishing),
-    /// including permissions requirements for the Vertex AI Service Agent.
-    ///
-    /// The container image is ingested upon ModelService.UploadModel, stored internally, and this original path is
-    /// afterwards not used.
-    ///
-    /// To learn about the requirements for the Docker image itself, see [Custom container
-    /// requirements](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#).
-    ///
-    /// You can use the URI to one of Vertex AI's [pre-built container images for
-    /// prediction](https://cloud.google.com/vertex-ai/docs/predictions/pre-built-containers) in this field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn image_uri(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpec<(rt::Given,)> { rt::set(self, "image_uri", value) }
+	/// URI of the Docker image to be used as the custom container for serving predictions. This URI must identify
+	/// an image in Artifact Registry or Container Registry. Learn more about the [container publishing
+	/// requirements](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#publishing),
+	/// including permissions requirements for the Vertex AI Service Agent.
+	///
+	/// The container image is ingested upon ModelService.UploadModel, stored internally, and this original path is
+	/// afterwards not used.
+	///
+	/// To learn about the requirements for the Docker image itself, see [Custom container
+	/// requirements](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#).
+	///
+	/// You can use the URI to one of Vertex AI's [pre-built container images for
+	/// prediction](https://cloud.google.com/vertex-ai/docs/predictions/pre-built-containers) in this field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn image_uri(self, value: impl Arg<Token<String>>) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpec<(rt::Given,)> { set(self, "image_uri", value) }
 }
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpec<S> {
-    /// Specifies arguments for the command that runs when the container starts. This overrides the container's ['CMD'](https://docs.docker.com/engine/reference/builder/#cmd).
-    /// Specify this field as an array of executable and arguments, similar to a Docker 'CMD''s "default parameters"
-    /// form.
-    ///
-    /// If you don't specify this field but do specify the command field, then the command from the 'command' field
-    /// runs without any additional arguments. See the [Kubernetes documentation about how the 'command' and 'args'
-    /// fields interact with a container's 'ENTRYPOINT' and 'CMD'](https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#notes).
-    ///
-    /// If you don't specify this field and don't specify the 'command' field, then the container's ['ENTRYPOINT'](https://docs.docker.com/engine/reference/builder/#cmd)
-    /// and 'CMD' determine what runs based on their default behavior. See the Docker documentation about [how 'CMD'
-    /// and 'ENTRYPOINT'
-    /// interact](https://docs.docker.com/engine/reference/builder/#understand-how-cmd-and-entrypoint-interact).
-    ///
-    /// In this field, you can reference [environment variables set by Vertex
-    /// AI](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables) and
-    /// environment variables set in the env field. You cannot reference environment variables set in the Docker
-    /// image. In order for environment variables to be expanded, reference them by using the following
-    /// syntax:$(VARIABLE_NAME) Note that this differs from Bash variable expansion, which does not use parentheses.
-    /// If a variable cannot be resolved, the reference in the input string is used unchanged. To avoid variable
-    /// expansion, you can escape this syntax with '$$'; for example:$$(VARIABLE_NAME) This field corresponds to the 'args'
-    /// field of the Kubernetes Containers [v1 core
-    /// API](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.23/#container-v1-core).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Specifies arguments for the command that runs when the container starts. This overrides the container's ['CMD'](https://docs.docker.com/engine/reference/builder/#cmd).
+	/// Specify this field as an array of executable and arguments, similar to a Docker 'CMD''s "default parameters"
+	/// form.
+	///
+	/// If you don't specify this field but do specify the command field, then the command from the 'command' field
+	/// runs without any additional arguments. See the [Kubernetes documentation about how the 'command' and 'args'
+	/// fields interact with a container's 'ENTRYPOINT' and 'CMD'](https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#notes).
+	///
+	/// If you don't specify this field and don't specify the 'command' field, then the container's ['ENTRYPOINT'](https://docs.docker.com/engine/reference/builder/#cmd)
+	/// and 'CMD' determine what runs based on their default behavior. See the Docker documentation about [how 'CMD'
+	/// and 'ENTRYPOINT'
+	/// interact](https://docs.docker.com/engine/reference/builder/#understand-how-cmd-and-entrypoint-interact).
+	///
+	/// In this field, you can reference [environment variables set by Vertex
+	/// AI](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables) and
+	/// environment variables set in the env field. You cannot reference environment variables set in the Docker
+	/// image. In order for environment variables to be expanded, reference them by using the following
+	/// syntax:$(VARIABLE_NAME) Note that this differs from Bash variable expansion, which does not use parentheses.
+	/// If a variable cannot be resolved, the reference in the input string is used unchanged. To avoid variable
+	/// expansion, you can escape this syntax with '$$'; for example:$$(VARIABLE_NAME) This field corresponds to the 'args'
+	/// field of the Kubernetes Containers [v1 core
+	/// API](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.23/#container-v1-core).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Specifies the command that runs when the container starts. This overrides the container's [ENTRYPOINT](https://docs.docker.com/engine/reference/builder/#entrypoint).
-    /// Specify this field as an array of executable and arguments, similar to a Docker 'ENTRYPOINT''s "exec" form,
-    /// not its "shell" form.
-    ///
-    /// If you do not specify this field, then the container's 'ENTRYPOINT' runs, in conjunction with the args field
-    /// or the container's ['CMD'](https://docs.docker.com/engine/reference/builder/#cmd), if either exists. If this
-    /// field is not specified and the container does not have an 'ENTRYPOINT', then refer to the Docker
-    /// documentation about [how 'CMD' and 'ENTRYPOINT'
-    /// interact](https://docs.docker.com/engine/reference/builder/#understand-how-cmd-and-entrypoint-interact).
-    ///
-    /// If you specify this field, then you can also specify the 'args' field to provide additional arguments for
-    /// this command. However, if you specify this field, then the container's 'CMD' is ignored. See the [Kubernetes
-    /// documentation about how the 'command' and 'args' fields interact with a container's 'ENTRYPOINT' and 'CMD'](https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#notes).
-    ///
-    /// In this field, you can reference [environment variables set by Vertex
-    /// AI](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables) and
-    /// environment variables set in the env field. You cannot reference environment variables set in the Docker
-    /// image. In order for environment variables to be expanded, reference them by using the following
-    /// syntax:$(VARIABLE_NAME) Note that this differs from Bash variable expansion, which does not use parentheses.
-    /// If a variable cannot be resolved, the reference in the input string is used unchanged. To avoid variable
-    /// expansion, you can escape this syntax with '$$'; for example:$$(VARIABLE_NAME) This field corresponds to the 'command'
-    /// field of the Kubernetes Containers [v1 core
-    /// API](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.23/#container-v1-core).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "command", value) }
+	/// Specifies the command that runs when the container starts. This overrides the container's [ENTRYPOINT](https://docs.docker.com/engine/reference/builder/#entrypoint).
+	/// Specify this field as an array of executable and arguments, similar to a Docker 'ENTRYPOINT''s "exec" form,
+	/// not its "shell" form.
+	///
+	/// If you do not specify this field, then the container's 'ENTRYPOINT' runs, in conjunction with the args field
+	/// or the container's ['CMD'](https://docs.docker.com/engine/reference/builder/#cmd), if either exists. If this
+	/// field is not specified and the container does not have an 'ENTRYPOINT', then refer to the Docker
+	/// documentation about [how 'CMD' and 'ENTRYPOINT'
+	/// interact](https://docs.docker.com/engine/reference/builder/#understand-how-cmd-and-entrypoint-interact).
+	///
+	/// If you specify this field, then you can also specify the 'args' field to provide additional arguments for
+	/// this command. However, if you specify this field, then the container's 'CMD' is ignored. See the [Kubernetes
+	/// documentation about how the 'command' and 'args' fields interact with a container's 'ENTRYPOINT' and 'CMD'](https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#notes).
+	///
+	/// In this field, you can reference [environment variables set by Vertex
+	/// AI](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables) and
+	/// environment variables set in the env field. You cannot reference environment variables set in the Docker
+	/// image. In order for environment variables to be expanded, reference them by using the following
+	/// syntax:$(VARIABLE_NAME) Note that this differs from Bash variable expansion, which does not use parentheses.
+	/// If a variable cannot be resolved, the reference in the input string is used unchanged. To avoid variable
+	/// expansion, you can escape this syntax with '$$'; for example:$$(VARIABLE_NAME) This field corresponds to the 'command'
+	/// field of the Kubernetes Containers [v1 core
+	/// API](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.23/#container-v1-core).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "command", value) }
 
-    /// Deployment timeout. Limit for deployment timeout is 2 hours.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deployment_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deployment_timeout", value) }
+	/// Deployment timeout. Limit for deployment timeout is 2 hours.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deployment_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deployment_timeout", value) }
 
-    /// List of environment variables to set in the container. After the container starts running, code running in
-    /// the container can read these environment variables.
-    ///
-    /// Additionally, the command and args fields can reference these variables. Later entries in this list can also
-    /// reference earlier entries. For example, the following example sets the variable 'VAR_2' to have the value 'foo
-    /// bar':
-    ///
-    /// '''json \[ { "name": "VAR_1", "value": "foo" }, { "name": "VAR_2", "value": "$(VAR_1) bar" } \] '''
-    ///
-    /// If you switch the order of the variables in the example, then the expansion does not occur.
-    ///
-    /// This field corresponds to the 'env' field of the Kubernetes Containers [v1 core
-    /// API](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.23/#container-v1-core).
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn env(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnv>) -> Self { rt::nest(self, "env", build) }
+	/// List of environment variables to set in the container. After the container starts running, code running in
+	/// the container can read these environment variables.
+	///
+	/// Additionally, the command and args fields can reference these variables. Later entries in this list can also
+	/// reference earlier entries. For example, the following example sets the variable 'VAR_2' to have the value 'foo
+	/// bar':
+	///
+	/// '''json \[ { "name": "VAR_1", "value": "foo" }, { "name": "VAR_2", "value": "$(VAR_1) bar" } \] '''
+	///
+	/// If you switch the order of the variables in the example, then the expansion does not occur.
+	///
+	/// This field corresponds to the 'env' field of the Kubernetes Containers [v1 core
+	/// API](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.23/#container-v1-core).
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn env(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnv>) -> Self { nest(self, "env", build) }
 
-    /// Adds one `env` for each of `items`.
-    #[track_caller]
-    pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnv, I>) -> Self { rt::nest_each(self, "env", items, build) }
+	/// Adds one `env` for each of `items`.
+	#[track_caller]
+	pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnv, I>) -> Self { nest_each(self, "env", items, build) }
 
-    /// List of ports to expose from the container. Vertex AI sends gRPC prediction requests that it receives to the
-    /// first port on this list. Vertex AI also sends liveness and health checks to this port.
-    ///
-    /// If you do not specify this field, gRPC requests to the container will be disabled.
-    ///
-    /// Vertex AI does not use ports other than the first one listed. This field corresponds to the 'ports' field of
-    /// the Kubernetes Containers v1 core API.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn grpc_ports(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts>) -> Self { rt::nest(self, "grpc_ports", build) }
+	/// List of ports to expose from the container. Vertex AI sends gRPC prediction requests that it receives to the
+	/// first port on this list. Vertex AI also sends liveness and health checks to this port.
+	///
+	/// If you do not specify this field, gRPC requests to the container will be disabled.
+	///
+	/// Vertex AI does not use ports other than the first one listed. This field corresponds to the 'ports' field of
+	/// the Kubernetes Containers v1 core API.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn grpc_ports(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts>) -> Self { nest(self, "grpc_ports", build) }
 
-    /// Adds one `grpc_ports` for each of `items`.
-    #[track_caller]
-    pub fn grpc_ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts, I>) -> Self { rt::nest_each(self, "grpc_ports", items, build) }
+	/// Adds one `grpc_ports` for each of `items`.
+	#[track_caller]
+	pub fn grpc_ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts, I>) -> Self { nest_each(self, "grpc_ports", items, build) }
 
-    /// Probe describes a health check to be performed against a container to determine whether it is alive or ready
-    /// to receive traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn health_probe(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe>) -> Self { rt::nest(self, "health_probe", build) }
+	/// Probe describes a health check to be performed against a container to determine whether it is alive or ready
+	/// to receive traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn health_probe(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe>) -> Self { nest(self, "health_probe", build) }
 
-    /// HTTP path on the container to send health checks to. Vertex AI intermittently sends GET requests to this
-    /// path on the container's IP address and port to check that the container is healthy. Read more about [health
-    /// checks](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#health).
-    ///
-    /// For example, if you set this field to '/bar', then Vertex AI intermittently sends a GET request to the '/bar'
-    /// path on the port of your container specified by the first value of this 'ModelContainerSpec''s ports field.
-    ///
-    /// If you don't specify this field, it defaults to the following value when you deploy this Model to an
-    /// Endpoint:/v1/endpoints/ENDPOINT/deployedModels/DEPLOYED_MODEL:predict The placeholders in this value are
-    /// replaced as follows:
-    ///
-    /// - ENDPOINT: The last segment (following 'endpoints/')of the Endpoint.name\]\[\] field of the Endpoint where
-    ///   this Model has been deployed. (Vertex AI makes this value available to your container code as the ['AIP_ENDPOINT_ID'
-    ///   environment
-    ///   variable](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables).)
-    /// - DEPLOYED_MODEL: DeployedModel.id of the 'DeployedModel'. (Vertex AI makes this value available to your
-    ///   container code as the ['AIP_DEPLOYED_MODEL_ID' environment
-    ///   variable](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables).)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn health_route(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "health_route", value) }
+	/// HTTP path on the container to send health checks to. Vertex AI intermittently sends GET requests to this
+	/// path on the container's IP address and port to check that the container is healthy. Read more about [health
+	/// checks](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#health).
+	///
+	/// For example, if you set this field to '/bar', then Vertex AI intermittently sends a GET request to the '/bar'
+	/// path on the port of your container specified by the first value of this 'ModelContainerSpec''s ports field.
+	///
+	/// If you don't specify this field, it defaults to the following value when you deploy this Model to an
+	/// Endpoint:/v1/endpoints/ENDPOINT/deployedModels/DEPLOYED_MODEL:predict The placeholders in this value are
+	/// replaced as follows:
+	///
+	/// - ENDPOINT: The last segment (following 'endpoints/')of the Endpoint.name\]\[\] field of the Endpoint where
+	///   this Model has been deployed. (Vertex AI makes this value available to your container code as the ['AIP_ENDPOINT_ID'
+	///   environment
+	///   variable](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables).)
+	/// - DEPLOYED_MODEL: DeployedModel.id of the 'DeployedModel'. (Vertex AI makes this value available to your
+	///   container code as the ['AIP_DEPLOYED_MODEL_ID' environment
+	///   variable](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables).)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn health_route(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "health_route", value) }
 
-    /// Probe describes a health check to be performed against a container to determine whether it is alive or ready
-    /// to receive traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn liveness_probe(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe>) -> Self { rt::nest(self, "liveness_probe", build) }
+	/// Probe describes a health check to be performed against a container to determine whether it is alive or ready
+	/// to receive traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn liveness_probe(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe>) -> Self { nest(self, "liveness_probe", build) }
 
-    /// List of ports to expose from the container. Vertex AI sends any prediction requests that it receives to the
-    /// first port on this list. Vertex AI also sends [liveness and health
-    /// checks](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#liveness) to this
-    /// port.
-    ///
-    /// If you do not specify this field, it defaults to following value:
-    ///
-    /// '''json \[ { "containerPort": 8080 } \] '''
-    ///
-    /// Vertex AI does not use ports other than the first one listed. This field corresponds to the 'ports' field of
-    /// the Kubernetes Containers [v1 core
-    /// API](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.23/#container-v1-core).
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ports(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts>) -> Self { rt::nest(self, "ports", build) }
+	/// List of ports to expose from the container. Vertex AI sends any prediction requests that it receives to the
+	/// first port on this list. Vertex AI also sends [liveness and health
+	/// checks](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#liveness) to this
+	/// port.
+	///
+	/// If you do not specify this field, it defaults to following value:
+	///
+	/// '''json \[ { "containerPort": 8080 } \] '''
+	///
+	/// Vertex AI does not use ports other than the first one listed. This field corresponds to the 'ports' field of
+	/// the Kubernetes Containers [v1 core
+	/// API](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.23/#container-v1-core).
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ports(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts>) -> Self { nest(self, "ports", build) }
 
-    /// Adds one `ports` for each of `items`.
-    #[track_caller]
-    pub fn ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts, I>) -> Self { rt::nest_each(self, "ports", items, build) }
+	/// Adds one `ports` for each of `items`.
+	#[track_caller]
+	pub fn ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts, I>) -> Self { nest_each(self, "ports", items, build) }
 
-    /// HTTP path on the container to send prediction requests to. Vertex AI forwards requests sent using
-    /// projects.locations.endpoints.predict to this path on the container's IP address and port. Vertex AI then
-    /// returns the container's response in the API response.
-    ///
-    /// For example, if you set this field to '/foo', then when Vertex AI receives a prediction request, it forwards
-    /// the request body in a POST request to the '/foo' path on the port of your container specified by the first
-    /// value of this 'ModelContainerSpec''s ports field.
-    ///
-    /// If you don't specify this field, it defaults to the following value when you deploy this Model to an
-    /// Endpoint:/v1/endpoints/ENDPOINT/deployedModels/DEPLOYED_MODEL:predict The placeholders in this value are
-    /// replaced as follows:
-    ///
-    /// - ENDPOINT: The last segment (following 'endpoints/')of the Endpoint.name\]\[\] field of the Endpoint where
-    ///   this Model has been deployed. (Vertex AI makes this value available to your container code as the ['AIP_ENDPOINT_ID'
-    ///   environment
-    ///   variable](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables).)
-    /// - DEPLOYED_MODEL: DeployedModel.id of the 'DeployedModel'. (Vertex AI makes this value available to your
-    ///   container code as the ['AIP_DEPLOYED_MODEL_ID' environment
-    ///   variable](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables).)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predict_route(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "predict_route", value) }
+	/// HTTP path on the container to send prediction requests to. Vertex AI forwards requests sent using
+	/// projects.locations.endpoints.predict to this path on the container's IP address and port. Vertex AI then
+	/// returns the container's response in the API response.
+	///
+	/// For example, if you set this field to '/foo', then when Vertex AI receives a prediction request, it forwards
+	/// the request body in a POST request to the '/foo' path on the port of your container specified by the first
+	/// value of this 'ModelContainerSpec''s ports field.
+	///
+	/// If you don't specify this field, it defaults to the following value when you deploy this Model to an
+	/// Endpoint:/v1/endpoints/ENDPOINT/deployedModels/DEPLOYED_MODEL:predict The placeholders in this value are
+	/// replaced as follows:
+	///
+	/// - ENDPOINT: The last segment (following 'endpoints/')of the Endpoint.name\]\[\] field of the Endpoint where
+	///   this Model has been deployed. (Vertex AI makes this value available to your container code as the ['AIP_ENDPOINT_ID'
+	///   environment
+	///   variable](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables).)
+	/// - DEPLOYED_MODEL: DeployedModel.id of the 'DeployedModel'. (Vertex AI makes this value available to your
+	///   container code as the ['AIP_DEPLOYED_MODEL_ID' environment
+	///   variable](https://cloud.google.com/vertex-ai/docs/predictions/custom-container-requirements#aip-variables).)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predict_route(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "predict_route", value) }
 
-    /// The amount of the VM memory to reserve as the shared memory for the model in megabytes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shared_memory_size_mb(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shared_memory_size_mb", value) }
+	/// The amount of the VM memory to reserve as the shared memory for the model in megabytes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shared_memory_size_mb(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "shared_memory_size_mb", value) }
 
-    /// Probe describes a health check to be performed against a container to determine whether it is alive or ready
-    /// to receive traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn startup_probe(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe>) -> Self { rt::nest(self, "startup_probe", build) }
+	/// Probe describes a health check to be performed against a container to determine whether it is alive or ready
+	/// to receive traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn startup_probe(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe>) -> Self { nest(self, "startup_probe", build) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("command").list(),
-        rt::optional("deployment_timeout"),
-        rt::optional("env").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnvOutputReference>(),
-        rt::optional("grpc_ports").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference>(),
-        rt::optional("health_probe").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference>().items(0, 1),
-        rt::optional("health_route"),
-        rt::required("image_uri"),
-        rt::optional("liveness_probe").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference>().items(0, 1),
-        rt::optional("ports").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference>(),
-        rt::optional("predict_route"),
-        rt::optional("shared_memory_size_mb"),
-        rt::optional("startup_probe").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("command").list(),
+		optional("deployment_timeout"),
+		optional("env").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnvOutputReference>(),
+		optional("grpc_ports").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference>(),
+		optional("health_probe").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference>().items(0, 1),
+		optional("health_route"),
+		required("image_uri"),
+		optional("liveness_probe").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference>().items(0, 1),
+		optional("ports").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference>(),
+		optional("predict_route"),
+		optional("shared_memory_size_mb"),
+		optional("startup_probe").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference>().items(0, 1),
+	];
 
-    /// Specifies arguments for the command that runs when the container starts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Specifies arguments for the command that runs when the container starts.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Specifies the command that runs when the container starts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	/// Specifies the command that runs when the container starts.
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// Deployment timeout.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deployment_timeout(&self) -> rt::Token<String> { rt::get(self, "deployment_timeout") }
+	/// Deployment timeout.
+	#[inline]
+	pub fn deployment_timeout(&self) -> Token<String> { get(self, "deployment_timeout") }
 
-    /// List of environment variables to set in the container.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn env(&self) -> rt::List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnvOutputReference> { rt::get(self, "env") }
+	/// List of environment variables to set in the container.
+	#[inline]
+	pub fn env(&self) -> List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnvOutputReference> { get(self, "env") }
 
-    /// List of ports to expose from the container.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn grpc_ports(&self) -> rt::List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference> { rt::get(self, "grpc_ports") }
+	/// List of ports to expose from the container.
+	#[inline]
+	pub fn grpc_ports(&self) -> List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference> { get(self, "grpc_ports") }
 
-    /// Probe describes a health check to be performed against a container to determine whether it is alive or ready
-    /// to receive traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn health_probe(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference { rt::get(self, "health_probe") }
+	/// Probe describes a health check to be performed against a container to determine whether it is alive or ready
+	/// to receive traffic.
+	#[inline]
+	pub fn health_probe(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference { get(self, "health_probe") }
 
-    /// HTTP path on the container to send health checks to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn health_route(&self) -> rt::Token<String> { rt::get(self, "health_route") }
+	/// HTTP path on the container to send health checks to.
+	#[inline]
+	pub fn health_route(&self) -> Token<String> { get(self, "health_route") }
 
-    /// URI of the Docker image to be used as the custom container for serving predictions.
-    ///
-    /// Required.
-    #[inline]
-    pub fn image_uri(&self) -> rt::Token<String> { rt::get(self, "image_uri") }
+	/// URI of the Docker image to be used as the custom container for serving predictions.
+	#[inline]
+	pub fn image_uri(&self) -> Token<String> { get(self, "image_uri") }
 
-    /// Probe describes a health check to be performed against a container to determine whether it is alive or ready
-    /// to receive traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn liveness_probe(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference { rt::get(self, "liveness_probe") }
+	/// Probe describes a health check to be performed against a container to determine whether it is alive or ready
+	/// to receive traffic.
+	#[inline]
+	pub fn liveness_probe(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference { get(self, "liveness_probe") }
 
-    /// List of ports to expose from the container.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ports(&self) -> rt::List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference> { rt::get(self, "ports") }
+	/// List of ports to expose from the container.
+	#[inline]
+	pub fn ports(&self) -> List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference> { get(self, "ports") }
 
-    /// HTTP path on the container to send prediction requests to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predict_route(&self) -> rt::Token<String> { rt::get(self, "predict_route") }
+	/// HTTP path on the container to send prediction requests to.
+	#[inline]
+	pub fn predict_route(&self) -> Token<String> { get(self, "predict_route") }
 
-    /// The amount of the VM memory to reserve as the shared memory for the model in megabytes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shared_memory_size_mb(&self) -> rt::Token<String> { rt::get(self, "shared_memory_size_mb") }
+	/// The amount of the VM memory to reserve as the shared memory for the model in megabytes.
+	#[inline]
+	pub fn shared_memory_size_mb(&self) -> Token<String> { get(self, "shared_memory_size_mb") }
 
-    /// Probe describes a health check to be performed against a container to determine whether it is alive or ready
-    /// to receive traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn startup_probe(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference { rt::get(self, "startup_probe") }
+	/// Probe describes a health check to be performed against a container to determine whether it is alive or ready
+	/// to receive traffic.
+	#[inline]
+	pub fn startup_probe(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference { get(self, "startup_probe") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecOutputReference, VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpec);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpec<S> {
-    /// The number of accelerators to attach to the machine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "accelerator_count", value) }
+	/// The number of accelerators to attach to the machine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "accelerator_count", value) }
 
-    /// Possible values: ACCELERATOR_TYPE_UNSPECIFIED NVIDIA_TESLA_K80 NVIDIA_TESLA_P100 NVIDIA_TESLA_V100
-    /// NVIDIA_TESLA_P4 NVIDIA_TESLA_T4 NVIDIA_TESLA_A100 NVIDIA_A100_80GB NVIDIA_L4 NVIDIA_H100_80GB
-    /// NVIDIA_H100_MEGA_80GB NVIDIA_H200_141GB NVIDIA_B200 TPU_V2 TPU_V3 TPU_V4_POD TPU_V5_LITEPOD
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "accelerator_type", value) }
+	/// Possible values: ACCELERATOR_TYPE_UNSPECIFIED NVIDIA_TESLA_K80 NVIDIA_TESLA_P100 NVIDIA_TESLA_V100
+	/// NVIDIA_TESLA_P4 NVIDIA_TESLA_T4 NVIDIA_TESLA_A100 NVIDIA_A100_80GB NVIDIA_L4 NVIDIA_H100_80GB
+	/// NVIDIA_H100_MEGA_80GB NVIDIA_H200_141GB NVIDIA_B200 TPU_V2 TPU_V3 TPU_V4_POD TPU_V5_LITEPOD
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "accelerator_type", value) }
 
-    /// The type of the machine.
-    ///
-    /// See the [list of machine types supported for
-    /// prediction](https://cloud.google.com/vertex-ai/docs/predictions/configure-compute#machine-types)
-    ///
-    /// See the [list of machine types supported for custom
-    /// training](https://cloud.google.com/vertex-ai/docs/training/configure-compute#machine-types).
-    ///
-    /// For DeployedModel this field is optional, and the default value is 'n1-standard-2'. For BatchPredictionJob
-    /// or as part of WorkerPoolSpec this field is required.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The type of the machine.
+	///
+	/// See the [list of machine types supported for
+	/// prediction](https://cloud.google.com/vertex-ai/docs/predictions/configure-compute#machine-types)
+	///
+	/// See the [list of machine types supported for custom
+	/// training](https://cloud.google.com/vertex-ai/docs/training/configure-compute#machine-types).
+	///
+	/// For DeployedModel this field is optional, and the default value is 'n1-standard-2'. For BatchPredictionJob
+	/// or as part of WorkerPoolSpec this field is required.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// The number of nodes per replica for multihost GPU deployments.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multihost_gpu_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "multihost_gpu_node_count", value) }
+	/// The number of nodes per replica for multihost GPU deployments.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multihost_gpu_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "multihost_gpu_node_count", value) }
 
-    /// A ReservationAffinity can be used to configure a Vertex AI resource (e.g., a DeployedModel) to draw its
-    /// Compute Engine resources from a Shared Reservation, or exclusively from on-demand capacity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_affinity(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinity>) -> Self { rt::nest(self, "reservation_affinity", build) }
+	/// A ReservationAffinity can be used to configure a Vertex AI resource (e.g., a DeployedModel) to draw its
+	/// Compute Engine resources from a Shared Reservation, or exclusively from on-demand capacity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_affinity(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinity>) -> Self { nest(self, "reservation_affinity", build) }
 
-    /// The topology of the TPUs. Corresponds to the TPU topologies available from GKE. (Example: tpu_topology: "2x2x1").
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tpu_topology(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tpu_topology", value) }
+	/// The topology of the TPUs. Corresponds to the TPU topologies available from GKE. (Example: tpu_topology: "2x2x1").
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tpu_topology(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tpu_topology", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_count"),
-        rt::optional("accelerator_type"),
-        rt::optional("machine_type"),
-        rt::optional("multihost_gpu_node_count"),
-        rt::optional("reservation_affinity").list().block::<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinityOutputReference>().items(0, 1),
-        rt::optional("tpu_topology"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_count"),
+		optional("accelerator_type"),
+		optional("machine_type"),
+		optional("multihost_gpu_node_count"),
+		optional("reservation_affinity").list().block::<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinityOutputReference>().items(0, 1),
+		optional("tpu_topology"),
+	];
 
-    /// The number of accelerators to attach to the machine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_count(&self) -> rt::Token<rt::Number> { rt::get(self, "accelerator_count") }
+	/// The number of accelerators to attach to the machine.
+	#[inline]
+	pub fn accelerator_count(&self) -> Token<Number> { get(self, "accelerator_count") }
 
-    /// Possible values: ACCELERATOR_TYPE_UNSPECIFIED NVIDIA_TESLA_K80 NVIDIA_TESLA_P100 NVIDIA_TESLA_V100
-    /// NVIDIA_TESLA_P4 NVIDIA_TESLA_T4 NVIDIA_TESLA_A100 NVIDIA_A100_80GB NVIDIA_L4 NVIDIA_H100_80GB
-    /// NVIDIA_H100_MEGA_80GB NVIDIA_H200_141GB NVIDIA_B200 TPU_V2 TPU_V3 TPU_V4_POD TPU_V5_LITEPOD
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	/// Possible values: ACCELERATOR_TYPE_UNSPECIFIED NVIDIA_TESLA_K80 NVIDIA_TESLA_P100 NVIDIA_TESLA_V100
+	/// NVIDIA_TESLA_P4 NVIDIA_TESLA_T4 NVIDIA_TESLA_A100 NVIDIA_A100_80GB NVIDIA_L4 NVIDIA_H100_80GB
+	/// NVIDIA_H100_MEGA_80GB NVIDIA_H200_141GB NVIDIA_B200 TPU_V2 TPU_V3 TPU_V4_POD TPU_V5_LITEPOD
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 
-    /// The type of the machine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The type of the machine.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The number of nodes per replica for multihost GPU deployments.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multihost_gpu_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "multihost_gpu_node_count") }
+	/// The number of nodes per replica for multihost GPU deployments.
+	#[inline]
+	pub fn multihost_gpu_node_count(&self) -> Token<Number> { get(self, "multihost_gpu_node_count") }
 
-    /// A ReservationAffinity can be used to configure a Vertex AI resource (e.g., a DeployedModel) to draw its
-    /// Compute Engine resources from a Shared Reservation, or exclusively from on-demand capacity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_affinity(&self) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinityOutputReference { rt::get(self, "reservation_affinity") }
+	/// A ReservationAffinity can be used to configure a Vertex AI resource (e.g., a DeployedModel) to draw its
+	/// Compute Engine resources from a Shared Reservation, or exclusively from on-demand capacity.
+	#[inline]
+	pub fn reservation_affinity(&self) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinityOutputReference { get(self, "reservation_affinity") }
 
-    /// The topology of the TPUs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tpu_topology(&self) -> rt::Token<String> { rt::get(self, "tpu_topology") }
+	/// The topology of the TPUs.
+	#[inline]
+	pub fn tpu_topology(&self) -> Token<String> { get(self, "tpu_topology") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference, VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts<S> {
-    /// The number of the port to expose on the pod's IP address. Must be a valid port number, between 1 and 65535
-    /// inclusive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "container_port", value) }
+	/// The number of the port to expose on the pod's IP address. Must be a valid port number, between 1 and 65535
+	/// inclusive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "container_port", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("container_port")];
+	const TABLE: &[rt::Member] = &[optional("container_port")];
 
-    /// The number of the port to expose on the pod's IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_port(&self) -> rt::Token<rt::Number> { rt::get(self, "container_port") }
+	/// The number of the port to expose on the pod's IP address.
+	#[inline]
+	pub fn container_port(&self) -> Token<Number> { get(self, "container_port") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference, VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe<S> {
-    /// ExecAction specifies a command to execute.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exec(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExec>) -> Self { rt::nest(self, "exec", build) }
+	/// ExecAction specifies a command to execute.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exec(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExec>) -> Self { nest(self, "exec", build) }
 
-    /// Number of consecutive failures before the probe is considered failed. Defaults to 3. Minimum value is 1.
-    ///
-    /// Maps to Kubernetes probe argument 'failureThreshold'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failure_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failure_threshold", value) }
+	/// Number of consecutive failures before the probe is considered failed. Defaults to 3. Minimum value is 1.
+	///
+	/// Maps to Kubernetes probe argument 'failureThreshold'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failure_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failure_threshold", value) }
 
-    /// GrpcAction checks the health of a container using a gRPC service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpc>) -> Self { rt::nest(self, "grpc", build) }
+	/// GrpcAction checks the health of a container using a gRPC service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpc>) -> Self { nest(self, "grpc", build) }
 
-    /// HttpGetAction describes an action based on HTTP Get requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_get(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGet>) -> Self { rt::nest(self, "http_get", build) }
+	/// HttpGetAction describes an action based on HTTP Get requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_get(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGet>) -> Self { nest(self, "http_get", build) }
 
-    /// Number of seconds to wait before starting the probe. Defaults to 0. Minimum value is 0.
-    ///
-    /// Maps to Kubernetes probe argument 'initialDelaySeconds'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_delay_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_delay_seconds", value) }
+	/// Number of seconds to wait before starting the probe. Defaults to 0. Minimum value is 0.
+	///
+	/// Maps to Kubernetes probe argument 'initialDelaySeconds'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_delay_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "initial_delay_seconds", value) }
 
-    /// How often (in seconds) to perform the probe. Default to 10 seconds. Minimum value is 1. Must be less than
-    /// timeout_seconds.
-    ///
-    /// Maps to Kubernetes probe argument 'periodSeconds'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "period_seconds", value) }
+	/// How often (in seconds) to perform the probe. Default to 10 seconds. Minimum value is 1. Must be less than
+	/// timeout_seconds.
+	///
+	/// Maps to Kubernetes probe argument 'periodSeconds'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn period_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "period_seconds", value) }
 
-    /// Number of consecutive successes before the probe is considered successful. Defaults to 1. Minimum value is 1.
-    ///
-    /// Maps to Kubernetes probe argument 'successThreshold'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn success_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "success_threshold", value) }
+	/// Number of consecutive successes before the probe is considered successful. Defaults to 1. Minimum value is 1.
+	///
+	/// Maps to Kubernetes probe argument 'successThreshold'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn success_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "success_threshold", value) }
 
-    /// TcpSocketAction probes the health of a container by opening a TCP socket connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tcp_socket(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocket>) -> Self { rt::nest(self, "tcp_socket", build) }
+	/// TcpSocketAction probes the health of a container by opening a TCP socket connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tcp_socket(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocket>) -> Self { nest(self, "tcp_socket", build) }
 
-    /// Number of seconds after which the probe times out. Defaults to 1 second. Minimum value is 1. Must be greater
-    /// or equal to period_seconds.
-    ///
-    /// Maps to Kubernetes probe argument 'timeoutSeconds'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
+	/// Number of seconds after which the probe times out. Defaults to 1 second. Minimum value is 1. Must be greater
+	/// or equal to period_seconds.
+	///
+	/// Maps to Kubernetes probe argument 'timeoutSeconds'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_seconds", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exec").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExecOutputReference>().items(0, 1),
-        rt::optional("failure_threshold"),
-        rt::optional("grpc").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpcOutputReference>().items(0, 1),
-        rt::optional("http_get").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetOutputReference>().items(0, 1),
-        rt::optional("initial_delay_seconds"),
-        rt::optional("period_seconds"),
-        rt::optional("success_threshold"),
-        rt::optional("tcp_socket").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocketOutputReference>().items(0, 1),
-        rt::optional("timeout_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exec").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExecOutputReference>().items(0, 1),
+		optional("failure_threshold"),
+		optional("grpc").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpcOutputReference>().items(0, 1),
+		optional("http_get").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetOutputReference>().items(0, 1),
+		optional("initial_delay_seconds"),
+		optional("period_seconds"),
+		optional("success_threshold"),
+		optional("tcp_socket").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocketOutputReference>().items(0, 1),
+		optional("timeout_seconds"),
+	];
 
-    /// ExecAction specifies a command to execute.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exec(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExecOutputReference { rt::get(self, "exec") }
+	/// ExecAction specifies a command to execute.
+	#[inline]
+	pub fn exec(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExecOutputReference { get(self, "exec") }
 
-    /// Number of consecutive failures before the probe is considered failed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	/// Number of consecutive failures before the probe is considered failed.
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// GrpcAction checks the health of a container using a gRPC service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpcOutputReference { rt::get(self, "grpc") }
+	/// GrpcAction checks the health of a container using a gRPC service.
+	#[inline]
+	pub fn grpc(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpcOutputReference { get(self, "grpc") }
 
-    /// HttpGetAction describes an action based on HTTP Get requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_get(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetOutputReference { rt::get(self, "http_get") }
+	/// HttpGetAction describes an action based on HTTP Get requests.
+	#[inline]
+	pub fn http_get(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetOutputReference { get(self, "http_get") }
 
-    /// Number of seconds to wait before starting the probe.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_delay_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_seconds") }
+	/// Number of seconds to wait before starting the probe.
+	#[inline]
+	pub fn initial_delay_seconds(&self) -> Token<Number> { get(self, "initial_delay_seconds") }
 
-    /// How often (in seconds) to perform the probe.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	/// How often (in seconds) to perform the probe.
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// Number of consecutive successes before the probe is considered successful.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn success_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "success_threshold") }
+	/// Number of consecutive successes before the probe is considered successful.
+	#[inline]
+	pub fn success_threshold(&self) -> Token<Number> { get(self, "success_threshold") }
 
-    /// TcpSocketAction probes the health of a container by opening a TCP socket connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tcp_socket(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocketOutputReference { rt::get(self, "tcp_socket") }
+	/// TcpSocketAction probes the health of a container by opening a TCP socket connection.
+	#[inline]
+	pub fn tcp_socket(&self) -> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocketOutputReference { get(self, "tcp_socket") }
 
-    /// Number of seconds after which the probe times out.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	/// Number of seconds after which the probe times out.
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinityOutputReference, VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinity, R0 = required::reservation_affinity_type);
 
 impl<R0> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinity<(R0,)> {
-    /// Specifies the reservation affinity type. Possible values: TYPE_UNSPECIFIED NO_RESERVATION ANY_RESERVATION
-    /// SPECIFIC_RESERVATION
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reservation_affinity_type(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinity<(rt::Given,)> { rt::set(self, "reservation_affinity_type", value) }
+	/// Specifies the reservation affinity type. Possible values: TYPE_UNSPECIFIED NO_RESERVATION ANY_RESERVATION
+	/// SPECIFIC_RESERVATION
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reservation_affinity_type(self, value: impl Arg<Token<String>>) -> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinity<(rt::Given,)> { set(self, "reservation_affinity_type", value) }
 }
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinity<S> {
-    /// Corresponds to the label key of a reservation resource. To target a SPECIFIC_RESERVATION by name, use 'compute.googleapis.com/reservation-name'
-    /// as the key and specify the name of your reservation as its value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Corresponds to the label key of a reservation resource. To target a SPECIFIC_RESERVATION by name, use 'compute.googleapis.com/reservation-name'
+	/// as the key and specify the name of your reservation as its value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Corresponds to the label values of a reservation resource. This must be the full resource name of the
-    /// reservation or reservation block.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// Corresponds to the label values of a reservation resource. This must be the full resource name of the
+	/// reservation or reservation block.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesMachineSpecReservationAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::required("reservation_affinity_type"),
-        rt::optional("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("key"),
+		required("reservation_affinity_type"),
+		optional("values").list(),
+	];
 
-    /// Corresponds to the label key of a reservation resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Corresponds to the label key of a reservation resource.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Specifies the reservation affinity type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn reservation_affinity_type(&self) -> rt::Token<String> { rt::get(self, "reservation_affinity_type") }
+	/// Specifies the reservation affinity type.
+	#[inline]
+	pub fn reservation_affinity_type(&self) -> Token<String> { get(self, "reservation_affinity_type") }
 
-    /// Corresponds to the label values of a reservation resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Corresponds to the label values of a reservation resource.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExecOutputReference, VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExec);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExec<S> {
-    /// Command is the command line to execute inside the container, the working directory for the command is root ('/')
-    /// in the container's filesystem. The command is simply exec'd, it is not run inside a shell, so traditional
-    /// shell instructions ('|', etc) won't work. To use a shell, you need to explicitly call out to that shell.
-    /// Exit status of 0 is treated as live/healthy and non-zero is unhealthy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "command", value) }
+	/// Command is the command line to execute inside the container, the working directory for the command is root ('/')
+	/// in the container's filesystem. The command is simply exec'd, it is not run inside a shell, so traditional
+	/// shell instructions ('|', etc) won't work. To use a shell, you need to explicitly call out to that shell.
+	/// Exit status of 0 is treated as live/healthy and non-zero is unhealthy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "command", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("command").list()];
+	const TABLE: &[rt::Member] = &[optional("command").list()];
 
-    /// Command is the command line to execute inside the container, the working directory for the command is root ('/')
-    /// in the container's filesystem.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	/// Command is the command line to execute inside the container, the working directory for the command is root ('/')
+	/// in the container's filesystem.
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpcOutputReference, VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpc);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpc<S> {
-    /// Port number of the gRPC service. Number must be in the range 1 to 65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port number of the gRPC service. Number must be in the range 1 to 65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Service is the name of the service to place in the gRPC HealthCheckRequest. See <https://github.com/grpc/grpc/blob/master/doc/health-checking.md>.
-    ///
-    /// If this is not specified, the default behavior is defined by gRPC.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// Service is the name of the service to place in the gRPC HealthCheckRequest. See <https://github.com/grpc/grpc/blob/master/doc/health-checking.md>.
+	///
+	/// If this is not specified, the default behavior is defined by gRPC.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpcOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("port"), rt::optional("service")];
+	const TABLE: &[rt::Member] = &[optional("port"), optional("service")];
 
-    /// Port number of the gRPC service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port number of the gRPC service.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Service is the name of the service to place in the gRPC HealthCheckRequest.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Service is the name of the service to place in the gRPC HealthCheckRequest.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetOutputReference, VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGet);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGet<S> {
-    /// Host name to connect to, defaults to the model serving container's IP. You probably want to set "Host" in
-    /// httpHeaders instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// Host name to connect to, defaults to the model serving container's IP. You probably want to set "Host" in
+	/// httpHeaders instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// Custom headers to set in the request. HTTP allows repeated headers.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn http_headers(self, build: impl rt::Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeaders>) -> Self { rt::nest(self, "http_headers", build) }
+	/// Custom headers to set in the request. HTTP allows repeated headers.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn http_headers(self, build: impl Build<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeaders>) -> Self { nest(self, "http_headers", build) }
 
-    /// Adds one `http_headers` for each of `items`.
-    #[track_caller]
-    pub fn http_headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeaders, I>) -> Self { rt::nest_each(self, "http_headers", items, build) }
+	/// Adds one `http_headers` for each of `items`.
+	#[track_caller]
+	pub fn http_headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeaders, I>) -> Self { nest_each(self, "http_headers", items, build) }
 
-    /// Path to access on the HTTP server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path to access on the HTTP server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Number of the port to access on the container. Number must be in the range 1 to 65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Number of the port to access on the container. Number must be in the range 1 to 65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Scheme to use for connecting to the host. Defaults to HTTP. Acceptable values are "HTTP" or "HTTPS".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scheme", value) }
+	/// Scheme to use for connecting to the host. Defaults to HTTP. Acceptable values are "HTTP" or "HTTPS".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scheme", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::optional("http_headers").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference>(),
-        rt::optional("path"),
-        rt::optional("port"),
-        rt::optional("scheme"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host"),
+		optional("http_headers").list().block::<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference>(),
+		optional("path"),
+		optional("port"),
+		optional("scheme"),
+	];
 
-    /// Host name to connect to, defaults to the model serving container's IP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Host name to connect to, defaults to the model serving container's IP.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Custom headers to set in the request.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_headers(&self) -> rt::List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference> { rt::get(self, "http_headers") }
+	/// Custom headers to set in the request.
+	#[inline]
+	pub fn http_headers(&self) -> List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference> { get(self, "http_headers") }
 
-    /// Path to access on the HTTP server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path to access on the HTTP server.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Number of the port to access on the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Number of the port to access on the container.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Scheme to use for connecting to the host.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheme(&self) -> rt::Token<String> { rt::get(self, "scheme") }
+	/// Scheme to use for connecting to the host.
+	#[inline]
+	pub fn scheme(&self) -> Token<String> { get(self, "scheme") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocketOutputReference, VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocket);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocket<S> {
-    /// Optional: Host name to connect to, defaults to the model serving container's IP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// Optional: Host name to connect to, defaults to the model serving container's IP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// Number of the port to access on the container. Number must be in the range 1 to 65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Number of the port to access on the container. Number must be in the range 1 to 65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocketOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("host"), rt::optional("port")];
+	const TABLE: &[rt::Member] = &[optional("host"), optional("port")];
 
-    /// Optional: Host name to connect to, defaults to the model serving container's IP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Optional: Host name to connect to, defaults to the model serving container's IP.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Number of the port to access on the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Number of the port to access on the container.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference, VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeaders);
 
 impl<S> VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeaders<S> {
-    /// The header field name. This will be canonicalized upon output, so case-variant names will be understood as
-    /// the same header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The header field name. This will be canonicalized upon output, so case-variant names will be understood as
+	/// the same header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The header field value
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The header field value
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("value")];
 
-    /// The header field name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The header field name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The header field value
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The header field value
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecsList = rt::List<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecsOutputReference>;
-pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnvList = rt::List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnvOutputReference>;
-pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsList = rt::List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference>;
-pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecPortsList = rt::List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecPortsOutputReference>;
-pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersList = rt::List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference>;
-pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGetHttpHeadersList = rt::List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGetHttpHeadersOutputReference>;
-pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGetHttpHeadersList = rt::List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGetHttpHeadersOutputReference>;
+pub type VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecsList = List<VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecsOutputReference>;
+pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnvList = List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnvOutputReference>;
+pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsList = List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference>;
+pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecPortsList = List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference>;
+pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersList = List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference>;
+pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGetHttpHeadersList = List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference>;
+pub type VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGetHttpHeadersList = List<VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_deployment_resource_pool::{
-    VertexAiDeploymentResourcePoolTimeouts as VertexAiEndpointWithModelGardenDeploymentTimeouts,
-    VertexAiDeploymentResourcePoolTimeoutsOutputReference as VertexAiEndpointWithModelGardenDeploymentTimeoutsOutputReference,
-    VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs as VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecs,
-    VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsOutputReference as VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecsOutputReference,
+	VertexAiDeploymentResourcePoolTimeouts as VertexAiEndpointWithModelGardenDeploymentTimeouts,
+	VertexAiDeploymentResourcePoolTimeoutsOutputReference as VertexAiEndpointWithModelGardenDeploymentTimeoutsOutputReference,
+	VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecs as VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecs,
+	VertexAiDeploymentResourcePoolDedicatedResourcesAutoscalingMetricSpecsOutputReference as VertexAiEndpointWithModelGardenDeploymentDeployConfigDedicatedResourcesAutoscalingMetricSpecsOutputReference,
 };
 pub use super::vertex_ai_endpoint::{
-    VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs as VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigPscAutomationConfigs,
-    VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference as VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigPscAutomationConfigsOutputReference,
+	VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigs as VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigPscAutomationConfigs,
+	VertexAiEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference as VertexAiEndpointWithModelGardenDeploymentEndpointConfigPrivateServiceConnectConfigPscAutomationConfigsOutputReference,
 };
 pub use self::{
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbe,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecPorts,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecPortsOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbe,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExec as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeExec,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExecOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeExecOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpc as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeGrpc,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpcOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeGrpcOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGet as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGet,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGetOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocket as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeTcpSocket,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocketOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeTcpSocketOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExec as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeExec,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExecOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeExecOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpc as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeGrpc,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpcOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeGrpcOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGet as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGet,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGetOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocket as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeTcpSocket,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocketOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeTcpSocketOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeaders as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGetHttpHeaders,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGetHttpHeadersOutputReference,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeaders as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGetHttpHeaders,
-    VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGetHttpHeadersOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbe,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPorts as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecPorts,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecGrpcPortsOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecPortsOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbe as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbe,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExec as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeExec,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExecOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeExecOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpc as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeGrpc,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpcOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeGrpcOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGet as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGet,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGetOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocket as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeTcpSocket,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocketOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeTcpSocketOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExec as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeExec,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeExecOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeExecOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpc as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeGrpc,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeGrpcOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeGrpcOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGet as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGet,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGetOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocket as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeTcpSocket,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeTcpSocketOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeTcpSocketOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeaders as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGetHttpHeaders,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecLivenessProbeHttpGetHttpHeadersOutputReference,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeaders as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGetHttpHeaders,
+	VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecHealthProbeHttpGetHttpHeadersOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecStartupProbeHttpGetHttpHeadersOutputReference,
 };
 pub use super::vertex_ai_reasoning_engine::{
-    VertexAiReasoningEngineSpecDeploymentSpecEnv as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnv,
-    VertexAiReasoningEngineSpecDeploymentSpecEnvOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnvOutputReference,
+	VertexAiReasoningEngineSpecDeploymentSpecEnv as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnv,
+	VertexAiReasoningEngineSpecDeploymentSpecEnvOutputReference as VertexAiEndpointWithModelGardenDeploymentModelConfigContainerSpecEnvOutputReference,
 };

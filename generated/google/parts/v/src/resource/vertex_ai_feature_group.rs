@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_feature_group` resource.
 ///
@@ -16,239 +16,189 @@ use super::super::required;
 pub struct VertexAiFeatureGroup(rt::Node);
 rt::root!(VertexAiFeatureGroup, VertexAiFeatureGroupConfig);
 
-impl rt::Element for VertexAiFeatureGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_feature_group";
+impl Element for VertexAiFeatureGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_feature_group";
 }
 
 impl rt::Identified for VertexAiFeatureGroup {
-    type Identity = VertexAiFeatureGroupIdentity;
+	type Identity = VertexAiFeatureGroupIdentity;
 }
 
 impl VertexAiFeatureGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("big_query").list().block::<VertexAiFeatureGroupBigQueryOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiFeatureGroupTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("big_query").list().block::<VertexAiFeatureGroupBigQueryOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		optional("name"),
+		optional("project"),
+		optional("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiFeatureGroupTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiFeatureGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiFeatureGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Indicates that features for this group come from BigQuery Table/View.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn big_query(&self) -> VertexAiFeatureGroupBigQueryOutputReference { rt::get(self, "big_query") }
+	/// Indicates that features for this group come from BigQuery Table/View.
+	#[inline]
+	pub fn big_query(&self) -> VertexAiFeatureGroupBigQueryOutputReference { get(self, "big_query") }
 
-    /// The timestamp of when the FeatureGroup was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the FeatureGroup was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the FeatureGroup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the FeatureGroup.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_etag!();
+	common::get_id!();
 
-    /// Used to perform consistent read-modify-write updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The labels with user-defined metadata to organize your FeatureGroup.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of the Feature Group.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The labels with user-defined metadata to organize your FeatureGroup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_project!();
 
-    /// The resource name of the Feature Group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The region of feature group. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// The region of feature group. eg us-central1
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiFeatureGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiFeatureGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp of when the FeatureGroup was last updated in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the FeatureGroup was last updated in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> VertexAiFeatureGroupConfig<S> {
-    /// Indicates that features for this group come from BigQuery Table/View. By default treats the source as a
-    /// sparse time series source, which is required to have an entityId and a feature_timestamp column in the
-    /// source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn big_query(self, build: impl rt::Build<VertexAiFeatureGroupBigQuery>) -> Self { rt::nest(self, "big_query", build) }
+	/// Indicates that features for this group come from BigQuery Table/View. By default treats the source as a
+	/// sparse time series source, which is required to have an entityId and a feature_timestamp column in the
+	/// source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn big_query(self, build: impl Build<VertexAiFeatureGroupBigQuery>) -> Self { nest(self, "big_query", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the FeatureGroup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the FeatureGroup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The labels with user-defined metadata to organize your FeatureGroup.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels with user-defined metadata to organize your FeatureGroup.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The resource name of the Feature Group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The resource name of the Feature Group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of feature group. eg us-central1
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of feature group. eg us-central1
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiFeatureGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiFeatureGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiFeatureGroupBigQueryOutputReference, VertexAiFeatureGroupBigQuery, R0 = required::big_query_source);
 
 impl<R0> VertexAiFeatureGroupBigQuery<(R0,)> {
-    /// The BigQuery source URI that points to either a BigQuery Table or View.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn big_query_source(self, build: impl rt::Build<VertexAiFeatureGroupBigQueryBigQuerySource>) -> VertexAiFeatureGroupBigQuery<(rt::Given,)> { rt::nest(self, "big_query_source", build) }
+	/// The BigQuery source URI that points to either a BigQuery Table or View.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn big_query_source(self, build: impl Build<VertexAiFeatureGroupBigQueryBigQuerySource>) -> VertexAiFeatureGroupBigQuery<(rt::Given,)> { nest(self, "big_query_source", build) }
 }
 
 impl<S> VertexAiFeatureGroupBigQuery<S> {
-    /// Columns to construct entityId / row keys. If not provided defaults to entityId.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entity_id_columns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "entity_id_columns", value) }
+	/// Columns to construct entityId / row keys. If not provided defaults to entityId.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entity_id_columns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "entity_id_columns", value) }
 }
 
 impl VertexAiFeatureGroupBigQueryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("big_query_source").list().block::<VertexAiFeatureGroupBigQueryBigQuerySourceOutputReference>().items(1, 1),
-        rt::optional("entity_id_columns").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("big_query_source").list().block::<VertexAiFeatureGroupBigQueryBigQuerySourceOutputReference>().items(1, 1),
+		optional("entity_id_columns").list(),
+	];
 
-    /// The BigQuery source URI that points to either a BigQuery Table or View.
-    ///
-    /// Required.
-    #[inline]
-    pub fn big_query_source(&self) -> VertexAiFeatureGroupBigQueryBigQuerySourceOutputReference { rt::get(self, "big_query_source") }
+	/// The BigQuery source URI that points to either a BigQuery Table or View.
+	#[inline]
+	pub fn big_query_source(&self) -> VertexAiFeatureGroupBigQueryBigQuerySourceOutputReference { get(self, "big_query_source") }
 
-    /// Columns to construct entityId / row keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entity_id_columns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "entity_id_columns") }
+	/// Columns to construct entityId / row keys.
+	#[inline]
+	pub fn entity_id_columns(&self) -> List<Token<String>> { get(self, "entity_id_columns") }
 }
 
 rt::shape!(VertexAiFeatureGroupBigQueryBigQuerySourceOutputReference, VertexAiFeatureGroupBigQueryBigQuerySource, R0 = required::input_uri);
 
 impl<R0> VertexAiFeatureGroupBigQueryBigQuerySource<(R0,)> {
-    /// BigQuery URI to a table, up to 2000 characters long. For example: 'bq://projectId.bqDatasetId.bqTableId.'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn input_uri(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureGroupBigQueryBigQuerySource<(rt::Given,)> { rt::set(self, "input_uri", value) }
+	/// BigQuery URI to a table, up to 2000 characters long. For example: 'bq://projectId.bqDatasetId.bqTableId.'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn input_uri(self, value: impl Arg<Token<String>>) -> VertexAiFeatureGroupBigQueryBigQuerySource<(rt::Given,)> { set(self, "input_uri", value) }
 }
 
 impl VertexAiFeatureGroupBigQueryBigQuerySourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("input_uri")];
+	const TABLE: &[rt::Member] = &[required("input_uri")];
 
-    /// BigQuery URI to a table, up to 2000 characters long.
-    ///
-    /// Required.
-    #[inline]
-    pub fn input_uri(&self) -> rt::Token<String> { rt::get(self, "input_uri") }
+	/// BigQuery URI to a table, up to 2000 characters long.
+	#[inline]
+	pub fn input_uri(&self) -> Token<String> { get(self, "input_uri") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_featurestore::{
-    VertexAiFeaturestoreIdentity as VertexAiFeatureGroupIdentity,
-    VertexAiFeaturestoreIdentityOutputReference as VertexAiFeatureGroupIdentityOutputReference,
+	VertexAiFeaturestoreIdentity as VertexAiFeatureGroupIdentity,
+	VertexAiFeaturestoreIdentityOutputReference as VertexAiFeatureGroupIdentityOutputReference,
 };
 pub use super::vertex_ai_index::{
-    VertexAiIndexTimeouts as VertexAiFeatureGroupTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiFeatureGroupTimeoutsOutputReference,
+	VertexAiIndexTimeouts as VertexAiFeatureGroupTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiFeatureGroupTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_feature_group_feature` resource.
 ///
@@ -16,232 +16,181 @@ use super::super::required;
 pub struct VertexAiFeatureGroupFeature(rt::Node);
 rt::root!(VertexAiFeatureGroupFeature, VertexAiFeatureGroupFeatureConfig, R0 = required::feature_group, R1 = required::name, R2 = required::region);
 
-impl rt::Element for VertexAiFeatureGroupFeature {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_feature_group_feature";
+impl Element for VertexAiFeatureGroupFeature {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_feature_group_feature";
 }
 
 impl rt::Identified for VertexAiFeatureGroupFeature {
-    type Identity = VertexAiFeatureGroupFeatureIdentity;
+	type Identity = VertexAiFeatureGroupFeatureIdentity;
 }
 
 impl VertexAiFeatureGroupFeature {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::required("feature_group"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiFeatureGroupFeatureTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("version_column_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		required("feature_group"),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("project"),
+		required("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiFeatureGroupFeatureTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("version_column_name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiFeatureGroupFeatureConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiFeatureGroupFeatureConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp of when the FeatureGroup was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the FeatureGroup was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the FeatureGroup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the FeatureGroup.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The name of the Feature Group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feature_group(&self) -> rt::Token<String> { rt::get(self, "feature_group") }
+	/// The name of the Feature Group.
+	#[inline]
+	pub fn feature_group(&self) -> Token<String> { get(self, "feature_group") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels with user-defined metadata to organize your FeatureGroup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels with user-defined metadata to organize your FeatureGroup.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name of the Feature Group Feature.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Feature Group Feature.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region for the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region for the resource.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiFeatureGroupFeatureTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiFeatureGroupFeatureTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp of when the FeatureGroup was last updated in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the FeatureGroup was last updated in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The name of the BigQuery Table/View column hosting data for this version.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version_column_name(&self) -> rt::Token<String> { rt::get(self, "version_column_name") }
+	/// The name of the BigQuery Table/View column hosting data for this version.
+	#[inline]
+	pub fn version_column_name(&self) -> Token<String> { get(self, "version_column_name") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VertexAiFeatureGroupFeatureConfig<(R0, R1, R2)> {
-    /// The name of the Feature Group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feature_group(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureGroupFeatureConfig<(rt::Given, R1, R2)> { rt::set(self, "feature_group", value) }
+	/// The name of the Feature Group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feature_group(self, value: impl Arg<Token<String>>) -> VertexAiFeatureGroupFeatureConfig<(rt::Given, R1, R2)> { set(self, "feature_group", value) }
 
-    /// The resource name of the Feature Group Feature.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureGroupFeatureConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The resource name of the Feature Group Feature.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VertexAiFeatureGroupFeatureConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The region for the resource. It should be the same as the feature group's region.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureGroupFeatureConfig<(R0, R1, rt::Given)> { rt::set(self, "region", value) }
+	/// The region for the resource. It should be the same as the feature group's region.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> VertexAiFeatureGroupFeatureConfig<(R0, R1, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> VertexAiFeatureGroupFeatureConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the FeatureGroup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the FeatureGroup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The labels with user-defined metadata to organize your FeatureGroup.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels with user-defined metadata to organize your FeatureGroup.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiFeatureGroupFeatureTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiFeatureGroupFeatureTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The name of the BigQuery Table/View column hosting data for this version. If no value is provided, will use
-    /// featureId.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version_column_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_column_name", value) }
+	/// The name of the BigQuery Table/View column hosting data for this version. If no value is provided, will use
+	/// featureId.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version_column_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version_column_name", value) }
 }
 
 rt::shape!(VertexAiFeatureGroupFeatureIdentityOutputReference, VertexAiFeatureGroupFeatureIdentity, R0 = required::feature_group, R1 = required::name, R2 = required::region);
 
 impl<R0, R1, R2> VertexAiFeatureGroupFeatureIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn feature_group(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureGroupFeatureIdentity<(rt::Given, R1, R2)> { rt::set(self, "feature_group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn feature_group(self, value: impl Arg<Token<String>>) -> VertexAiFeatureGroupFeatureIdentity<(rt::Given, R1, R2)> { set(self, "feature_group", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureGroupFeatureIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VertexAiFeatureGroupFeatureIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureGroupFeatureIdentity<(R0, R1, rt::Given)> { rt::set(self, "region", value) }
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> VertexAiFeatureGroupFeatureIdentity<(R0, R1, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> VertexAiFeatureGroupFeatureIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl VertexAiFeatureGroupFeatureIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("feature_group"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("feature_group"),
+		required("name"),
+		optional("project"),
+		required("region"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn feature_group(&self) -> rt::Token<String> { rt::get(self, "feature_group") }
+	#[inline]
+	pub fn feature_group(&self) -> Token<String> { get(self, "feature_group") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexTimeouts as VertexAiFeatureGroupFeatureTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiFeatureGroupFeatureTimeoutsOutputReference,
+	VertexAiIndexTimeouts as VertexAiFeatureGroupFeatureTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiFeatureGroupFeatureTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_feature_online_store` resource.
 ///
@@ -16,425 +16,358 @@ use super::super::required;
 pub struct VertexAiFeatureOnlineStore(rt::Node);
 rt::root!(VertexAiFeatureOnlineStore, VertexAiFeatureOnlineStoreConfig, R0 = required::name);
 
-impl rt::Element for VertexAiFeatureOnlineStore {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_feature_online_store";
+impl Element for VertexAiFeatureOnlineStore {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_feature_online_store";
 }
 
 impl rt::Identified for VertexAiFeatureOnlineStore {
-    type Identity = VertexAiFeatureOnlineStoreIdentity;
+	type Identity = VertexAiFeatureOnlineStoreIdentity;
 }
 
 impl VertexAiFeatureOnlineStore {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigtable").list().block::<VertexAiFeatureOnlineStoreBigtableOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bigtable", "optimized"]), rt::Rule::Needs("", &["bigtable", "optimized"]), ]),
-        rt::computed("create_time"),
-        rt::optional("dedicated_serving_endpoint").list().block::<VertexAiFeatureOnlineStoreDedicatedServingEndpointOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<VertexAiFeatureOnlineStoreEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::optional("force_destroy"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("optimized").list().block::<VertexAiFeatureOnlineStoreOptimizedOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiFeatureOnlineStoreTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigtable").list().block::<VertexAiFeatureOnlineStoreBigtableOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["bigtable", "optimized"]), rt::Rule::Needs("", &["bigtable", "optimized"])]),
+		computed("create_time"),
+		optional("dedicated_serving_endpoint").list().block::<VertexAiFeatureOnlineStoreDedicatedServingEndpointOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<VertexAiFeatureOnlineStoreEncryptionSpecOutputReference>().items(0, 1),
+		computed("etag"),
+		optional("force_destroy"),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("optimized").list().block::<VertexAiFeatureOnlineStoreOptimizedOutputReference>().items(0, 1),
+		optional("project"),
+		optional("region"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiFeatureOnlineStoreTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiFeatureOnlineStoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiFeatureOnlineStoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// Settings for Cloud Bigtable instance that will be created to serve featureValues for all FeatureViews under
-    /// this FeatureOnlineStore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigtable(&self) -> VertexAiFeatureOnlineStoreBigtableOutputReference { rt::get(self, "bigtable") }
+	/// Settings for Cloud Bigtable instance that will be created to serve featureValues for all FeatureViews under
+	/// this FeatureOnlineStore.
+	#[inline]
+	pub fn bigtable(&self) -> VertexAiFeatureOnlineStoreBigtableOutputReference { get(self, "bigtable") }
 
-    /// The timestamp of when the feature online store was created in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the feature online store was created in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The dedicated serving endpoint for this FeatureOnlineStore, which is different from common vertex service
-    /// endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dedicated_serving_endpoint(&self) -> VertexAiFeatureOnlineStoreDedicatedServingEndpointOutputReference { rt::get(self, "dedicated_serving_endpoint") }
+	/// The dedicated serving endpoint for this FeatureOnlineStore, which is different from common vertex service
+	/// endpoint.
+	#[inline]
+	pub fn dedicated_serving_endpoint(&self) -> VertexAiFeatureOnlineStoreDedicatedServingEndpointOutputReference { get(self, "dedicated_serving_endpoint") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// If set, both of the online and offline data storage will be secured by this key.
+	#[inline]
+	pub fn encryption_spec(&self) -> VertexAiFeatureOnlineStoreEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// If set, both of the online and offline data storage will be secured by this key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> VertexAiFeatureOnlineStoreEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	common::get_etag!();
 
-    /// Used to perform consistent read-modify-write updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// If set to true, any FeatureViews and Features for this FeatureOnlineStore will also be deleted.
+	#[inline]
+	pub fn force_destroy(&self) -> Token<bool> { get(self, "force_destroy") }
 
-    /// If set to true, any FeatureViews and Features for this FeatureOnlineStore will also be deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_destroy(&self) -> rt::Token<bool> { rt::get(self, "force_destroy") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The labels with user-defined metadata to organize your feature online stores.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels with user-defined metadata to organize your feature online stores.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource name of the Feature Online Store.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the Feature Online Store.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Settings for the Optimized store that will be created to serve featureValues for all FeatureViews under this
+	/// FeatureOnlineStore
+	#[inline]
+	pub fn optimized(&self) -> VertexAiFeatureOnlineStoreOptimizedOutputReference { get(self, "optimized") }
 
-    /// Settings for the Optimized store that will be created to serve featureValues for all FeatureViews under this
-    /// FeatureOnlineStore
-    ///
-    /// Optional.
-    #[inline]
-    pub fn optimized(&self) -> VertexAiFeatureOnlineStoreOptimizedOutputReference { rt::get(self, "optimized") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of feature online store. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of feature online store. eg us-central1
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The state of the Feature Online Store. See the possible states in [this
+	/// link](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.featureOnlineStores#state).
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of the Feature Online Store. See the possible states in [this
-    /// link](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.featureOnlineStores#state).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiFeatureOnlineStoreTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiFeatureOnlineStoreTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp of when the feature online store was last updated in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the feature online store was last updated in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiFeatureOnlineStoreConfig<(R0,)> {
-    /// The resource name of the Feature Online Store. This value may be up to 60 characters, and valid characters
-    /// are \[a-z0-9\_\]. The first character cannot be a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureOnlineStoreConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The resource name of the Feature Online Store. This value may be up to 60 characters, and valid characters
+	/// are \[a-z0-9\_\]. The first character cannot be a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VertexAiFeatureOnlineStoreConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> VertexAiFeatureOnlineStoreConfig<S> {
-    /// Settings for Cloud Bigtable instance that will be created to serve featureValues for all FeatureViews under
-    /// this FeatureOnlineStore.
-    ///
-    /// Rule: at most one of `bigtable`, `optimized`. Rule: `bigtable` or `optimized` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigtable(self, build: impl rt::Build<VertexAiFeatureOnlineStoreBigtable>) -> Self { rt::nest(self, "bigtable", build) }
+	/// Settings for Cloud Bigtable instance that will be created to serve featureValues for all FeatureViews under
+	/// this FeatureOnlineStore.
+	///
+	/// Rule: at most one of `bigtable`, `optimized`. Rule: `bigtable` or `optimized` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigtable(self, build: impl Build<VertexAiFeatureOnlineStoreBigtable>) -> Self { nest(self, "bigtable", build) }
 
-    /// The dedicated serving endpoint for this FeatureOnlineStore, which is different from common vertex service
-    /// endpoint. Only need to be set when you choose Optimized storage type or enable EmbeddingManagement. Will use
-    /// public endpoint by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dedicated_serving_endpoint(self, build: impl rt::Build<VertexAiFeatureOnlineStoreDedicatedServingEndpoint>) -> Self { rt::nest(self, "dedicated_serving_endpoint", build) }
+	/// The dedicated serving endpoint for this FeatureOnlineStore, which is different from common vertex service
+	/// endpoint. Only need to be set when you choose Optimized storage type or enable EmbeddingManagement. Will use
+	/// public endpoint by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dedicated_serving_endpoint(self, build: impl Build<VertexAiFeatureOnlineStoreDedicatedServingEndpoint>) -> Self { nest(self, "dedicated_serving_endpoint", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If set, both of the online and offline data storage will be secured by this key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<VertexAiFeatureOnlineStoreEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// If set, both of the online and offline data storage will be secured by this key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<VertexAiFeatureOnlineStoreEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// If set to true, any FeatureViews and Features for this FeatureOnlineStore will also be deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_destroy", value) }
+	/// If set to true, any FeatureViews and Features for this FeatureOnlineStore will also be deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_destroy", value) }
 
-    /// The labels with user-defined metadata to organize your feature online stores.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels with user-defined metadata to organize your feature online stores.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Settings for the Optimized store that will be created to serve featureValues for all FeatureViews under this
-    /// FeatureOnlineStore
-    ///
-    /// Rule: at most one of `bigtable`, `optimized`. Rule: `bigtable` or `optimized` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn optimized(self, build: impl rt::Build<VertexAiFeatureOnlineStoreOptimized>) -> Self { rt::nest(self, "optimized", build) }
+	/// Settings for the Optimized store that will be created to serve featureValues for all FeatureViews under this
+	/// FeatureOnlineStore
+	///
+	/// Rule: at most one of `bigtable`, `optimized`. Rule: `bigtable` or `optimized` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn optimized(self, build: impl Build<VertexAiFeatureOnlineStoreOptimized>) -> Self { nest(self, "optimized", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of feature online store. eg us-central1
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of feature online store. eg us-central1
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiFeatureOnlineStoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiFeatureOnlineStoreTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiFeatureOnlineStoreBigtableOutputReference, VertexAiFeatureOnlineStoreBigtable, R0 = required::auto_scaling);
 
 impl<R0> VertexAiFeatureOnlineStoreBigtable<(R0,)> {
-    /// Autoscaling config applied to Bigtable Instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn auto_scaling(self, build: impl rt::Build<VertexAiFeatureOnlineStoreBigtableAutoScaling>) -> VertexAiFeatureOnlineStoreBigtable<(rt::Given,)> { rt::nest(self, "auto_scaling", build) }
+	/// Autoscaling config applied to Bigtable Instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn auto_scaling(self, build: impl Build<VertexAiFeatureOnlineStoreBigtableAutoScaling>) -> VertexAiFeatureOnlineStoreBigtable<(rt::Given,)> { nest(self, "auto_scaling", build) }
 }
 
 impl<S> VertexAiFeatureOnlineStoreBigtable<S> {
-    /// Optional. If true, enable direct access to the Bigtable instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_direct_bigtable_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_direct_bigtable_access", value) }
+	/// Optional. If true, enable direct access to the Bigtable instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_direct_bigtable_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_direct_bigtable_access", value) }
 
-    /// The zone where the Bigtable instance will be created.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone where the Bigtable instance will be created.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl VertexAiFeatureOnlineStoreBigtableOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("auto_scaling").list().block::<VertexAiFeatureOnlineStoreBigtableAutoScalingOutputReference>().items(1, 1),
-        rt::optional("enable_direct_bigtable_access"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("auto_scaling").list().block::<VertexAiFeatureOnlineStoreBigtableAutoScalingOutputReference>().items(1, 1),
+		optional("enable_direct_bigtable_access"),
+		optional("zone"),
+	];
 
-    /// Autoscaling config applied to Bigtable Instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn auto_scaling(&self) -> VertexAiFeatureOnlineStoreBigtableAutoScalingOutputReference { rt::get(self, "auto_scaling") }
+	/// Autoscaling config applied to Bigtable Instance.
+	#[inline]
+	pub fn auto_scaling(&self) -> VertexAiFeatureOnlineStoreBigtableAutoScalingOutputReference { get(self, "auto_scaling") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_direct_bigtable_access(&self) -> rt::Token<bool> { rt::get(self, "enable_direct_bigtable_access") }
+	/// Optional.
+	#[inline]
+	pub fn enable_direct_bigtable_access(&self) -> Token<bool> { get(self, "enable_direct_bigtable_access") }
 
-    /// The zone where the Bigtable instance will be created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone where the Bigtable instance will be created.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(VertexAiFeatureOnlineStoreDedicatedServingEndpointOutputReference, VertexAiFeatureOnlineStoreDedicatedServingEndpoint);
 
 impl<S> VertexAiFeatureOnlineStoreDedicatedServingEndpoint<S> {
-    /// Private service connect config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_service_connect_config(self, build: impl rt::Build<VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfig>) -> Self { rt::nest(self, "private_service_connect_config", build) }
+	/// Private service connect config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_service_connect_config(self, build: impl Build<VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfig>) -> Self { nest(self, "private_service_connect_config", build) }
 }
 
 impl VertexAiFeatureOnlineStoreDedicatedServingEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("private_service_connect_config").list().block::<VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfigOutputReference>().items(0, 1),
-        rt::computed("public_endpoint_domain_name"),
-        rt::computed("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("private_service_connect_config").list().block::<VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfigOutputReference>().items(0, 1),
+		computed("public_endpoint_domain_name"),
+		computed("service_attachment"),
+	];
 
-    /// Private service connect config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_service_connect_config(&self) -> VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfigOutputReference { rt::get(self, "private_service_connect_config") }
+	/// Private service connect config.
+	#[inline]
+	pub fn private_service_connect_config(&self) -> VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfigOutputReference { get(self, "private_service_connect_config") }
 
-    /// Domain name to use for this FeatureOnlineStore
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_endpoint_domain_name(&self) -> rt::Token<String> { rt::get(self, "public_endpoint_domain_name") }
+	/// Domain name to use for this FeatureOnlineStore
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_endpoint_domain_name(&self) -> Token<String> { get(self, "public_endpoint_domain_name") }
 
-    /// Name of the service attachment resource. Applicable only if private service connect is enabled and after
-    /// FeatureViewSync is created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	/// Name of the service attachment resource. Applicable only if private service connect is enabled and after
+	/// FeatureViewSync is created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(VertexAiFeatureOnlineStoreOptimizedOutputReference, VertexAiFeatureOnlineStoreOptimized);
 
 impl VertexAiFeatureOnlineStoreOptimizedOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(VertexAiFeatureOnlineStoreBigtableAutoScalingOutputReference, VertexAiFeatureOnlineStoreBigtableAutoScaling, R0 = required::max_node_count, R1 = required::min_node_count);
 
 impl<R0, R1> VertexAiFeatureOnlineStoreBigtableAutoScaling<(R0, R1)> {
-    /// The maximum number of nodes to scale up to. Must be greater than or equal to minNodeCount, and less than or
-    /// equal to 10 times of 'minNodeCount'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VertexAiFeatureOnlineStoreBigtableAutoScaling<(rt::Given, R1)> { rt::set(self, "max_node_count", value) }
+	/// The maximum number of nodes to scale up to. Must be greater than or equal to minNodeCount, and less than or
+	/// equal to 10 times of 'minNodeCount'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_node_count(self, value: impl Arg<Token<Number>>) -> VertexAiFeatureOnlineStoreBigtableAutoScaling<(rt::Given, R1)> { set(self, "max_node_count", value) }
 
-    /// The minimum number of nodes to scale down to. Must be greater than or equal to 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VertexAiFeatureOnlineStoreBigtableAutoScaling<(R0, rt::Given)> { rt::set(self, "min_node_count", value) }
+	/// The minimum number of nodes to scale down to. Must be greater than or equal to 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min_node_count(self, value: impl Arg<Token<Number>>) -> VertexAiFeatureOnlineStoreBigtableAutoScaling<(R0, rt::Given)> { set(self, "min_node_count", value) }
 }
 
 impl<S> VertexAiFeatureOnlineStoreBigtableAutoScaling<S> {
-    /// A percentage of the cluster's CPU capacity. Can be from 10% to 80%. When a cluster's CPU utilization exceeds
-    /// the target that you have set, Bigtable immediately adds nodes to the cluster. When CPU utilization is
-    /// substantially lower than the target, Bigtable removes nodes. If not set will default to 50%.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cpu_utilization_target(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu_utilization_target", value) }
+	/// A percentage of the cluster's CPU capacity. Can be from 10% to 80%. When a cluster's CPU utilization exceeds
+	/// the target that you have set, Bigtable immediately adds nodes to the cluster. When CPU utilization is
+	/// substantially lower than the target, Bigtable removes nodes. If not set will default to 50%.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cpu_utilization_target(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpu_utilization_target", value) }
 }
 
 impl VertexAiFeatureOnlineStoreBigtableAutoScalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cpu_utilization_target"),
-        rt::required("max_node_count"),
-        rt::required("min_node_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cpu_utilization_target"),
+		required("max_node_count"),
+		required("min_node_count"),
+	];
 
-    /// A percentage of the cluster's CPU capacity.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cpu_utilization_target(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_utilization_target") }
+	/// A percentage of the cluster's CPU capacity.
+	#[inline]
+	pub fn cpu_utilization_target(&self) -> Token<Number> { get(self, "cpu_utilization_target") }
 
-    /// The maximum number of nodes to scale up to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_node_count") }
+	/// The maximum number of nodes to scale up to.
+	#[inline]
+	pub fn max_node_count(&self) -> Token<Number> { get(self, "max_node_count") }
 
-    /// The minimum number of nodes to scale down to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn min_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_count") }
+	/// The minimum number of nodes to scale down to.
+	#[inline]
+	pub fn min_node_count(&self) -> Token<Number> { get(self, "min_node_count") }
 }
 
 rt::shape!(VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfigOutputReference, VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfig, R0 = required::enable_private_service_connect);
 
 impl<R0> VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfig<(R0,)> {
-    /// If set to true, customers will use private service connection to send request. Otherwise, the connection
-    /// will set to public endpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_private_service_connect(self, value: impl rt::Arg<rt::Token<bool>>) -> VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfig<(rt::Given,)> { rt::set(self, "enable_private_service_connect", value) }
+	/// If set to true, customers will use private service connection to send request. Otherwise, the connection
+	/// will set to public endpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_private_service_connect(self, value: impl Arg<Token<bool>>) -> VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfig<(rt::Given,)> { set(self, "enable_private_service_connect", value) }
 }
 
 impl<S> VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfig<S> {
-    /// A list of Projects from which the forwarding rule will target the service attachment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_allowlist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "project_allowlist", value) }
+	/// A list of Projects from which the forwarding rule will target the service attachment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_allowlist(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "project_allowlist", value) }
 }
 
 impl VertexAiFeatureOnlineStoreDedicatedServingEndpointPrivateServiceConnectConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enable_private_service_connect"),
-        rt::optional("project_allowlist").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enable_private_service_connect"),
+		optional("project_allowlist").list(),
+	];
 
-    /// If set to true, customers will use private service connection to send request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_private_service_connect(&self) -> rt::Token<bool> { rt::get(self, "enable_private_service_connect") }
+	/// If set to true, customers will use private service connection to send request.
+	#[inline]
+	pub fn enable_private_service_connect(&self) -> Token<bool> { get(self, "enable_private_service_connect") }
 
-    /// A list of Projects from which the forwarding rule will target the service attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_allowlist(&self) -> rt::List<rt::Token<String>> { rt::get(self, "project_allowlist") }
+	/// A list of Projects from which the forwarding rule will target the service attachment.
+	#[inline]
+	pub fn project_allowlist(&self) -> List<Token<String>> { get(self, "project_allowlist") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexEncryptionSpec as VertexAiFeatureOnlineStoreEncryptionSpec,
-    VertexAiIndexEncryptionSpecOutputReference as VertexAiFeatureOnlineStoreEncryptionSpecOutputReference,
-    VertexAiIndexTimeouts as VertexAiFeatureOnlineStoreTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiFeatureOnlineStoreTimeoutsOutputReference,
-    VertexAiIndexIdentity as VertexAiFeatureOnlineStoreIdentity,
-    VertexAiIndexIdentityOutputReference as VertexAiFeatureOnlineStoreIdentityOutputReference,
+	VertexAiIndexEncryptionSpec as VertexAiFeatureOnlineStoreEncryptionSpec,
+	VertexAiIndexEncryptionSpecOutputReference as VertexAiFeatureOnlineStoreEncryptionSpecOutputReference,
+	VertexAiIndexTimeouts as VertexAiFeatureOnlineStoreTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiFeatureOnlineStoreTimeoutsOutputReference,
+	VertexAiIndexIdentity as VertexAiFeatureOnlineStoreIdentity,
+	VertexAiIndexIdentityOutputReference as VertexAiFeatureOnlineStoreIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_feature_online_store_featureview` resource.
 ///
@@ -16,406 +16,328 @@ use super::super::required;
 pub struct VertexAiFeatureOnlineStoreFeatureview(rt::Node);
 rt::root!(VertexAiFeatureOnlineStoreFeatureview, VertexAiFeatureOnlineStoreFeatureviewConfig, R0 = required::feature_online_store);
 
-impl rt::Element for VertexAiFeatureOnlineStoreFeatureview {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_feature_online_store_featureview";
+impl Element for VertexAiFeatureOnlineStoreFeatureview {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_feature_online_store_featureview";
 }
 
 impl rt::Identified for VertexAiFeatureOnlineStoreFeatureview {
-    type Identity = VertexAiFeatureOnlineStoreFeatureviewIdentity;
+	type Identity = VertexAiFeatureOnlineStoreFeatureviewIdentity;
 }
 
 impl VertexAiFeatureOnlineStoreFeatureview {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("big_query_source").list().block::<VertexAiFeatureOnlineStoreFeatureviewBigQuerySourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["big_query_source", "feature_registry_source"]), rt::Rule::Needs("", &["big_query_source", "feature_registry_source"]), ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::required("feature_online_store"),
-        rt::optional("feature_registry_source").list().block::<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("sync_config").list().block::<VertexAiFeatureOnlineStoreFeatureviewSyncConfigOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiFeatureOnlineStoreFeatureviewTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("big_query_source").list().block::<VertexAiFeatureOnlineStoreFeatureviewBigQuerySourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["big_query_source", "feature_registry_source"]), rt::Rule::Needs("", &["big_query_source", "feature_registry_source"])]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		required("feature_online_store"),
+		optional("feature_registry_source").list().block::<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		optional("name"),
+		optional("project"),
+		optional("region"),
+		optional("sync_config").list().block::<VertexAiFeatureOnlineStoreFeatureviewSyncConfigOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiFeatureOnlineStoreFeatureviewTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiFeatureOnlineStoreFeatureviewConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiFeatureOnlineStoreFeatureviewConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configures how data is supposed to be extracted from a BigQuery source to be loaded onto the
-    /// FeatureOnlineStore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn big_query_source(&self) -> VertexAiFeatureOnlineStoreFeatureviewBigQuerySourceOutputReference { rt::get(self, "big_query_source") }
+	/// Configures how data is supposed to be extracted from a BigQuery source to be loaded onto the
+	/// FeatureOnlineStore.
+	#[inline]
+	pub fn big_query_source(&self) -> VertexAiFeatureOnlineStoreFeatureviewBigQuerySourceOutputReference { get(self, "big_query_source") }
 
-    /// The timestamp of when the featureOnlinestore was created in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the featureOnlinestore was created in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The name of the FeatureOnlineStore to use for the featureview.
+	#[inline]
+	pub fn feature_online_store(&self) -> Token<String> { get(self, "feature_online_store") }
 
-    /// The name of the FeatureOnlineStore to use for the featureview.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feature_online_store(&self) -> rt::Token<String> { rt::get(self, "feature_online_store") }
+	/// Configures the features from a Feature Registry source that need to be loaded onto the FeatureOnlineStore.
+	#[inline]
+	pub fn feature_registry_source(&self) -> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceOutputReference { get(self, "feature_registry_source") }
 
-    /// Configures the features from a Feature Registry source that need to be loaded onto the FeatureOnlineStore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn feature_registry_source(&self) -> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceOutputReference { rt::get(self, "feature_registry_source") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A set of key/value label pairs to assign to this FeatureView.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of key/value label pairs to assign to this FeatureView.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Name of the FeatureView.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the FeatureView.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region for the resource.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region for the resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Configures when data is to be synced/updated for this FeatureView.
+	#[inline]
+	pub fn sync_config(&self) -> VertexAiFeatureOnlineStoreFeatureviewSyncConfigOutputReference { get(self, "sync_config") }
 
-    /// Configures when data is to be synced/updated for this FeatureView.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sync_config(&self) -> VertexAiFeatureOnlineStoreFeatureviewSyncConfigOutputReference { rt::get(self, "sync_config") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiFeatureOnlineStoreFeatureviewTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiFeatureOnlineStoreFeatureviewTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp of when the featureOnlinestore was last updated in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the featureOnlinestore was last updated in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiFeatureOnlineStoreFeatureviewConfig<(R0,)> {
-    /// The name of the FeatureOnlineStore to use for the featureview.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feature_online_store(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureOnlineStoreFeatureviewConfig<(rt::Given,)> { rt::set(self, "feature_online_store", value) }
+	/// The name of the FeatureOnlineStore to use for the featureview.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feature_online_store(self, value: impl Arg<Token<String>>) -> VertexAiFeatureOnlineStoreFeatureviewConfig<(rt::Given,)> { set(self, "feature_online_store", value) }
 }
 
 impl<S> VertexAiFeatureOnlineStoreFeatureviewConfig<S> {
-    /// Configures how data is supposed to be extracted from a BigQuery source to be loaded onto the
-    /// FeatureOnlineStore.
-    ///
-    /// Rule: at most one of `big_query_source`, `feature_registry_source`. Rule: `big_query_source` or `feature_registry_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn big_query_source(self, build: impl rt::Build<VertexAiFeatureOnlineStoreFeatureviewBigQuerySource>) -> Self { rt::nest(self, "big_query_source", build) }
+	/// Configures how data is supposed to be extracted from a BigQuery source to be loaded onto the
+	/// FeatureOnlineStore.
+	///
+	/// Rule: at most one of `big_query_source`, `feature_registry_source`. Rule: `big_query_source` or `feature_registry_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn big_query_source(self, build: impl Build<VertexAiFeatureOnlineStoreFeatureviewBigQuerySource>) -> Self { nest(self, "big_query_source", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Configures the features from a Feature Registry source that need to be loaded onto the FeatureOnlineStore.
-    ///
-    /// Rule: at most one of `big_query_source`, `feature_registry_source`. Rule: `big_query_source` or `feature_registry_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn feature_registry_source(self, build: impl rt::Build<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySource>) -> Self { rt::nest(self, "feature_registry_source", build) }
+	/// Configures the features from a Feature Registry source that need to be loaded onto the FeatureOnlineStore.
+	///
+	/// Rule: at most one of `big_query_source`, `feature_registry_source`. Rule: `big_query_source` or `feature_registry_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn feature_registry_source(self, build: impl Build<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySource>) -> Self { nest(self, "feature_registry_source", build) }
 
-    /// A set of key/value label pairs to assign to this FeatureView.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to this FeatureView.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Name of the FeatureView. This value may be up to 60 characters, and valid characters are \[a-z0-9\_\]. The
-    /// first character cannot be a number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the FeatureView. This value may be up to 60 characters, and valid characters are \[a-z0-9\_\]. The
+	/// first character cannot be a number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region for the resource. It should be the same as the featureonlinestore region.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region for the resource. It should be the same as the featureonlinestore region.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Configures when data is to be synced/updated for this FeatureView. At the end of the sync the latest
-    /// featureValues for each entityId of this FeatureView are made ready for online serving.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sync_config(self, build: impl rt::Build<VertexAiFeatureOnlineStoreFeatureviewSyncConfig>) -> Self { rt::nest(self, "sync_config", build) }
+	/// Configures when data is to be synced/updated for this FeatureView. At the end of the sync the latest
+	/// featureValues for each entityId of this FeatureView are made ready for online serving.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sync_config(self, build: impl Build<VertexAiFeatureOnlineStoreFeatureviewSyncConfig>) -> Self { nest(self, "sync_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiFeatureOnlineStoreFeatureviewTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiFeatureOnlineStoreFeatureviewTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiFeatureOnlineStoreFeatureviewBigQuerySourceOutputReference, VertexAiFeatureOnlineStoreFeatureviewBigQuerySource, R0 = required::entity_id_columns, R1 = required::uri);
 
 impl<R0, R1> VertexAiFeatureOnlineStoreFeatureviewBigQuerySource<(R0, R1)> {
-    /// Columns to construct entityId / row keys. Start by supporting 1 only.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entity_id_columns(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> VertexAiFeatureOnlineStoreFeatureviewBigQuerySource<(rt::Given, R1)> { rt::set(self, "entity_id_columns", value) }
+	/// Columns to construct entityId / row keys. Start by supporting 1 only.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entity_id_columns(self, value: impl Arg<List<Token<String>>>) -> VertexAiFeatureOnlineStoreFeatureviewBigQuerySource<(rt::Given, R1)> { set(self, "entity_id_columns", value) }
 
-    /// The BigQuery view URI that will be materialized on each sync trigger based on FeatureView.SyncConfig.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureOnlineStoreFeatureviewBigQuerySource<(R0, rt::Given)> { rt::set(self, "uri", value) }
+	/// The BigQuery view URI that will be materialized on each sync trigger based on FeatureView.SyncConfig.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> VertexAiFeatureOnlineStoreFeatureviewBigQuerySource<(R0, rt::Given)> { set(self, "uri", value) }
 }
 
 impl VertexAiFeatureOnlineStoreFeatureviewBigQuerySourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("entity_id_columns").list(),
-        rt::required("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[required("entity_id_columns").list(), required("uri")];
 
-    /// Columns to construct entityId / row keys.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entity_id_columns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "entity_id_columns") }
+	/// Columns to construct entityId / row keys.
+	#[inline]
+	pub fn entity_id_columns(&self) -> List<Token<String>> { get(self, "entity_id_columns") }
 
-    /// The BigQuery view URI that will be materialized on each sync trigger based on FeatureView.SyncConfig.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The BigQuery view URI that will be materialized on each sync trigger based on FeatureView.SyncConfig.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceOutputReference, VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySource, R0 = required::feature_groups);
 
 impl<R0> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySource<(R0,)> {
-    /// List of features that need to be synced to Online Store.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn feature_groups(self, build: impl rt::Build<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroups>) -> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySource<(rt::Given,)> { rt::nest(self, "feature_groups", build) }
+	/// List of features that need to be synced to Online Store.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn feature_groups(self, build: impl Build<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroups>) -> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySource<(rt::Given,)> { nest(self, "feature_groups", build) }
 
-    /// Adds one `feature_groups` for each of `items`.
-    #[track_caller]
-    pub fn feature_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroups, I>) -> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySource<(rt::Given,)> { rt::nest_each(self, "feature_groups", items, build) }
+	/// Adds one `feature_groups` for each of `items`.
+	#[track_caller]
+	pub fn feature_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroups, I>) -> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySource<(rt::Given,)> { nest_each(self, "feature_groups", items, build) }
 }
 
 impl<S> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySource<S> {
-    /// The project number of the parent project of the feature Groups.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_number(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_number", value) }
+	/// The project number of the parent project of the feature Groups.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_number(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_number", value) }
 }
 
 impl VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("feature_groups").list().block::<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroupsOutputReference>().items(1, 0),
-        rt::optional("project_number"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("feature_groups").list().block::<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroupsOutputReference>().items(1, 0),
+		optional("project_number"),
+	];
 
-    /// List of features that need to be synced to Online Store.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn feature_groups(&self) -> rt::List<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroupsOutputReference> { rt::get(self, "feature_groups") }
+	/// List of features that need to be synced to Online Store.
+	#[inline]
+	pub fn feature_groups(&self) -> List<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroupsOutputReference> { get(self, "feature_groups") }
 
-    /// The project number of the parent project of the feature Groups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_number(&self) -> rt::Token<String> { rt::get(self, "project_number") }
+	/// The project number of the parent project of the feature Groups.
+	#[inline]
+	pub fn project_number(&self) -> Token<String> { get(self, "project_number") }
 }
 
 rt::shape!(VertexAiFeatureOnlineStoreFeatureviewSyncConfigOutputReference, VertexAiFeatureOnlineStoreFeatureviewSyncConfig);
 
 impl<S> VertexAiFeatureOnlineStoreFeatureviewSyncConfig<S> {
-    /// If true, syncs the FeatureView in a continuous manner to Online Store.
-    ///
-    /// Rule: at most one of `continuous`, `cron`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn continuous(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "continuous", value) }
+	/// If true, syncs the FeatureView in a continuous manner to Online Store.
+	///
+	/// Rule: at most one of `continuous`, `cron`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn continuous(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "continuous", value) }
 
-    /// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) to launch scheduled runs. To explicitly set a timezone
-    /// to the cron tab, apply a prefix in the cron tab: "CRON_TZ=${IANA_TIME_ZONE}" or "TZ=${IANA_TIME_ZONE}".
-    ///
-    /// Rule: at most one of `continuous`, `cron`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cron(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cron", value) }
+	/// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) to launch scheduled runs. To explicitly set a timezone
+	/// to the cron tab, apply a prefix in the cron tab: "CRON_TZ=${IANA_TIME_ZONE}" or "TZ=${IANA_TIME_ZONE}".
+	///
+	/// Rule: at most one of `continuous`, `cron`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cron(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cron", value) }
 }
 
 impl VertexAiFeatureOnlineStoreFeatureviewSyncConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("continuous").rules(&[rt::Rule::AtMostOne(&["continuous", "cron"])]),
-        rt::optional("cron"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("continuous").rules(&[rt::Rule::AtMostOne(&["continuous", "cron"])]),
+		optional("cron"),
+	];
 
-    /// If true, syncs the FeatureView in a continuous manner to Online Store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn continuous(&self) -> rt::Token<bool> { rt::get(self, "continuous") }
+	/// If true, syncs the FeatureView in a continuous manner to Online Store.
+	#[inline]
+	pub fn continuous(&self) -> Token<bool> { get(self, "continuous") }
 
-    /// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) to launch scheduled runs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cron(&self) -> rt::Token<String> { rt::get(self, "cron") }
+	/// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) to launch scheduled runs.
+	#[inline]
+	pub fn cron(&self) -> Token<String> { get(self, "cron") }
 }
 
 rt::shape!(VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroupsOutputReference, VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroups, R0 = required::feature_group_id, R1 = required::feature_ids);
 
 impl<R0, R1> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroups<(R0, R1)> {
-    /// Identifier of the feature group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feature_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroups<(rt::Given, R1)> { rt::set(self, "feature_group_id", value) }
+	/// Identifier of the feature group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feature_group_id(self, value: impl Arg<Token<String>>) -> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroups<(rt::Given, R1)> { set(self, "feature_group_id", value) }
 
-    /// Identifiers of features under the feature group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feature_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroups<(R0, rt::Given)> { rt::set(self, "feature_ids", value) }
+	/// Identifiers of features under the feature group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feature_ids(self, value: impl Arg<List<Token<String>>>) -> VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroups<(R0, rt::Given)> { set(self, "feature_ids", value) }
 }
 
 impl VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroupsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("feature_group_id"),
-        rt::required("feature_ids").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("feature_group_id"), required("feature_ids").list()];
 
-    /// Identifier of the feature group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feature_group_id(&self) -> rt::Token<String> { rt::get(self, "feature_group_id") }
+	/// Identifier of the feature group.
+	#[inline]
+	pub fn feature_group_id(&self) -> Token<String> { get(self, "feature_group_id") }
 
-    /// Identifiers of features under the feature group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feature_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "feature_ids") }
+	/// Identifiers of features under the feature group.
+	#[inline]
+	pub fn feature_ids(&self) -> List<Token<String>> { get(self, "feature_ids") }
 }
 
 rt::shape!(VertexAiFeatureOnlineStoreFeatureviewIdentityOutputReference, VertexAiFeatureOnlineStoreFeatureviewIdentity, R0 = required::feature_online_store, R1 = required::region);
 
 impl<R0, R1> VertexAiFeatureOnlineStoreFeatureviewIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn feature_online_store(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureOnlineStoreFeatureviewIdentity<(rt::Given, R1)> { rt::set(self, "feature_online_store", value) }
+	/// Required.
+	#[track_caller]
+	pub fn feature_online_store(self, value: impl Arg<Token<String>>) -> VertexAiFeatureOnlineStoreFeatureviewIdentity<(rt::Given, R1)> { set(self, "feature_online_store", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeatureOnlineStoreFeatureviewIdentity<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> VertexAiFeatureOnlineStoreFeatureviewIdentity<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> VertexAiFeatureOnlineStoreFeatureviewIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl VertexAiFeatureOnlineStoreFeatureviewIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("feature_online_store"),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::required("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("feature_online_store"),
+		optional("name"),
+		optional("project"),
+		required("region"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn feature_online_store(&self) -> rt::Token<String> { rt::get(self, "feature_online_store") }
+	#[inline]
+	pub fn feature_online_store(&self) -> Token<String> { get(self, "feature_online_store") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroupsList = rt::List<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroupsOutputReference>;
+pub type VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroupsList = List<VertexAiFeatureOnlineStoreFeatureviewFeatureRegistrySourceFeatureGroupsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexTimeouts as VertexAiFeatureOnlineStoreFeatureviewTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiFeatureOnlineStoreFeatureviewTimeoutsOutputReference,
+	VertexAiIndexTimeouts as VertexAiFeatureOnlineStoreFeatureviewTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiFeatureOnlineStoreFeatureviewTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_featurestore` resource.
 ///
@@ -16,305 +16,233 @@ use super::super::required;
 pub struct VertexAiFeaturestore(rt::Node);
 rt::root!(VertexAiFeaturestore, VertexAiFeaturestoreConfig);
 
-impl rt::Element for VertexAiFeaturestore {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_featurestore";
+impl Element for VertexAiFeaturestore {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_featurestore";
 }
 
 impl rt::Identified for VertexAiFeaturestore {
-    type Identity = VertexAiFeaturestoreIdentity;
+	type Identity = VertexAiFeaturestoreIdentity;
 }
 
 impl VertexAiFeaturestore {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<VertexAiFeaturestoreEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::optional("force_destroy"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("online_serving_config").list().block::<VertexAiFeaturestoreOnlineServingConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiFeaturestoreTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<VertexAiFeaturestoreEncryptionSpecOutputReference>().items(0, 1),
+		computed("etag"),
+		optional("force_destroy"),
+		computed("id"),
+		optional("labels").map(),
+		optional("name"),
+		optional("online_serving_config").list().block::<VertexAiFeaturestoreOnlineServingConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiFeaturestoreTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiFeaturestoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiFeaturestoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp of when the featurestore was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the featurestore was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// If set, both of the online and offline data storage will be secured by this key.
+	#[inline]
+	pub fn encryption_spec(&self) -> VertexAiFeaturestoreEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// If set, both of the online and offline data storage will be secured by this key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> VertexAiFeaturestoreEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	common::get_etag!();
 
-    /// Used to perform consistent read-modify-write updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// If set to true, any EntityTypes and Features for this Featurestore will also be deleted
+	#[inline]
+	pub fn force_destroy(&self) -> Token<bool> { get(self, "force_destroy") }
 
-    /// If set to true, any EntityTypes and Features for this Featurestore will also be deleted
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_destroy(&self) -> rt::Token<bool> { rt::get(self, "force_destroy") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A set of key/value label pairs to assign to this Featurestore.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of key/value label pairs to assign to this Featurestore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The name of the Featurestore.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the Featurestore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Config for online serving resources.
+	#[inline]
+	pub fn online_serving_config(&self) -> VertexAiFeaturestoreOnlineServingConfigOutputReference { get(self, "online_serving_config") }
 
-    /// Config for online serving resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn online_serving_config(&self) -> VertexAiFeaturestoreOnlineServingConfigOutputReference { rt::get(self, "online_serving_config") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of the dataset. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the dataset. eg us-central1
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiFeaturestoreTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiFeaturestoreTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp of when the featurestore was last updated in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the featurestore was last updated in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> VertexAiFeaturestoreConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If set, both of the online and offline data storage will be secured by this key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<VertexAiFeaturestoreEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// If set, both of the online and offline data storage will be secured by this key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<VertexAiFeaturestoreEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// If set to true, any EntityTypes and Features for this Featurestore will also be deleted
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_destroy", value) }
+	/// If set to true, any EntityTypes and Features for this Featurestore will also be deleted
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_destroy", value) }
 
-    /// A set of key/value label pairs to assign to this Featurestore.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to this Featurestore.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the Featurestore. This value may be up to 60 characters, and valid characters are \[a-z0-9\_\].
-    /// The first character cannot be a number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the Featurestore. This value may be up to 60 characters, and valid characters are \[a-z0-9\_\].
+	/// The first character cannot be a number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Config for online serving resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn online_serving_config(self, build: impl rt::Build<VertexAiFeaturestoreOnlineServingConfig>) -> Self { rt::nest(self, "online_serving_config", build) }
+	/// Config for online serving resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn online_serving_config(self, build: impl Build<VertexAiFeaturestoreOnlineServingConfig>) -> Self { nest(self, "online_serving_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the dataset. eg us-central1
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the dataset. eg us-central1
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiFeaturestoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiFeaturestoreTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiFeaturestoreOnlineServingConfigOutputReference, VertexAiFeaturestoreOnlineServingConfig);
 
 impl<S> VertexAiFeaturestoreOnlineServingConfig<S> {
-    /// The number of nodes for each cluster. The number of nodes will not scale automatically but can be scaled
-    /// manually by providing different values when updating.
-    ///
-    /// Rule: at most one of `fixed_node_count`, `scaling`. Rule: `fixed_node_count` or `scaling` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "fixed_node_count", value) }
+	/// The number of nodes for each cluster. The number of nodes will not scale automatically but can be scaled
+	/// manually by providing different values when updating.
+	///
+	/// Rule: at most one of `fixed_node_count`, `scaling`. Rule: `fixed_node_count` or `scaling` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "fixed_node_count", value) }
 
-    /// Online serving scaling configuration. Only one of fixedNodeCount and scaling can be set. Setting one will
-    /// reset the other.
-    ///
-    /// Rule: at most one of `fixed_node_count`, `scaling`. Rule: `fixed_node_count` or `scaling` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scaling(self, build: impl rt::Build<VertexAiFeaturestoreOnlineServingConfigScaling>) -> Self { rt::nest(self, "scaling", build) }
+	/// Online serving scaling configuration. Only one of fixedNodeCount and scaling can be set. Setting one will
+	/// reset the other.
+	///
+	/// Rule: at most one of `fixed_node_count`, `scaling`. Rule: `fixed_node_count` or `scaling` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scaling(self, build: impl Build<VertexAiFeaturestoreOnlineServingConfigScaling>) -> Self { nest(self, "scaling", build) }
 }
 
 impl VertexAiFeaturestoreOnlineServingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_node_count").rules(&[ rt::Rule::AtMostOne(&["fixed_node_count", "scaling"]), rt::Rule::Needs("", &["fixed_node_count", "scaling"]), ]),
-        rt::optional("scaling").list().block::<VertexAiFeaturestoreOnlineServingConfigScalingOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fixed_node_count").rules(&[rt::Rule::AtMostOne(&["fixed_node_count", "scaling"]), rt::Rule::Needs("", &["fixed_node_count", "scaling"])]),
+		optional("scaling").list().block::<VertexAiFeaturestoreOnlineServingConfigScalingOutputReference>().items(0, 1),
+	];
 
-    /// The number of nodes for each cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "fixed_node_count") }
+	/// The number of nodes for each cluster.
+	#[inline]
+	pub fn fixed_node_count(&self) -> Token<Number> { get(self, "fixed_node_count") }
 
-    /// Online serving scaling configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scaling(&self) -> VertexAiFeaturestoreOnlineServingConfigScalingOutputReference { rt::get(self, "scaling") }
+	/// Online serving scaling configuration.
+	#[inline]
+	pub fn scaling(&self) -> VertexAiFeaturestoreOnlineServingConfigScalingOutputReference { get(self, "scaling") }
 }
 
 rt::shape!(VertexAiFeaturestoreOnlineServingConfigScalingOutputReference, VertexAiFeaturestoreOnlineServingConfigScaling, R0 = required::max_node_count, R1 = required::min_node_count);
 
 impl<R0, R1> VertexAiFeaturestoreOnlineServingConfigScaling<(R0, R1)> {
-    /// The maximum number of nodes to scale up to. Must be greater than minNodeCount, and less than or equal to 10
-    /// times of 'minNodeCount'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VertexAiFeaturestoreOnlineServingConfigScaling<(rt::Given, R1)> { rt::set(self, "max_node_count", value) }
+	/// The maximum number of nodes to scale up to. Must be greater than minNodeCount, and less than or equal to 10
+	/// times of 'minNodeCount'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_node_count(self, value: impl Arg<Token<Number>>) -> VertexAiFeaturestoreOnlineServingConfigScaling<(rt::Given, R1)> { set(self, "max_node_count", value) }
 
-    /// The minimum number of nodes to scale down to. Must be greater than or equal to 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VertexAiFeaturestoreOnlineServingConfigScaling<(R0, rt::Given)> { rt::set(self, "min_node_count", value) }
+	/// The minimum number of nodes to scale down to. Must be greater than or equal to 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min_node_count(self, value: impl Arg<Token<Number>>) -> VertexAiFeaturestoreOnlineServingConfigScaling<(R0, rt::Given)> { set(self, "min_node_count", value) }
 }
 
 impl VertexAiFeaturestoreOnlineServingConfigScalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("max_node_count"),
-        rt::required("min_node_count"),
-    ];
+	const TABLE: &[rt::Member] = &[required("max_node_count"), required("min_node_count")];
 
-    /// The maximum number of nodes to scale up to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_node_count") }
+	/// The maximum number of nodes to scale up to.
+	#[inline]
+	pub fn max_node_count(&self) -> Token<Number> { get(self, "max_node_count") }
 
-    /// The minimum number of nodes to scale down to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn min_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_count") }
+	/// The minimum number of nodes to scale down to.
+	#[inline]
+	pub fn min_node_count(&self) -> Token<Number> { get(self, "min_node_count") }
 }
 
 rt::shape!(VertexAiFeaturestoreIdentityOutputReference, VertexAiFeaturestoreIdentity);
 
 impl<S> VertexAiFeaturestoreIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl VertexAiFeaturestoreIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("project"), optional("region")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexEncryptionSpec as VertexAiFeaturestoreEncryptionSpec,
-    VertexAiIndexEncryptionSpecOutputReference as VertexAiFeaturestoreEncryptionSpecOutputReference,
-    VertexAiIndexTimeouts as VertexAiFeaturestoreTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiFeaturestoreTimeoutsOutputReference,
+	VertexAiIndexEncryptionSpec as VertexAiFeaturestoreEncryptionSpec,
+	VertexAiIndexEncryptionSpecOutputReference as VertexAiFeaturestoreEncryptionSpecOutputReference,
+	VertexAiIndexTimeouts as VertexAiFeaturestoreTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiFeaturestoreTimeoutsOutputReference,
 };

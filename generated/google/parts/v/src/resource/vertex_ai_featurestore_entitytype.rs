@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_featurestore_entitytype` resource.
 ///
@@ -16,402 +16,338 @@ use super::super::required;
 pub struct VertexAiFeaturestoreEntitytype(rt::Node);
 rt::root!(VertexAiFeaturestoreEntitytype, VertexAiFeaturestoreEntitytypeConfig, R0 = required::featurestore);
 
-impl rt::Element for VertexAiFeaturestoreEntitytype {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_featurestore_entitytype";
+impl Element for VertexAiFeaturestoreEntitytype {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_featurestore_entitytype";
 }
 
 impl rt::Identified for VertexAiFeaturestoreEntitytype {
-    type Identity = VertexAiFeaturestoreEntitytypeIdentity;
+	type Identity = VertexAiFeaturestoreEntitytypeIdentity;
 }
 
 impl VertexAiFeaturestoreEntitytype {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::required("featurestore"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("monitoring_config").list().block::<VertexAiFeaturestoreEntitytypeMonitoringConfigOutputReference>().items(0, 1),
-        rt::optional("name"),
-        rt::computed("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiFeaturestoreEntitytypeTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		required("featurestore"),
+		computed("id"),
+		optional("labels").map(),
+		optional("monitoring_config").list().block::<VertexAiFeaturestoreEntitytypeMonitoringConfigOutputReference>().items(0, 1),
+		optional("name"),
+		computed("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiFeaturestoreEntitytypeTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiFeaturestoreEntitytypeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiFeaturestoreEntitytypeConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp of when the featurestore was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the featurestore was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_etag!();
 
-    /// Used to perform consistent read-modify-write updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The name of the Featurestore to use, in the format
+	/// projects/{project}/locations/{location}/featurestores/{featurestore}.
+	#[inline]
+	pub fn featurestore(&self) -> Token<String> { get(self, "featurestore") }
 
-    /// The name of the Featurestore to use, in the format
-    /// projects/{project}/locations/{location}/featurestores/{featurestore}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn featurestore(&self) -> rt::Token<String> { rt::get(self, "featurestore") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A set of key/value label pairs to assign to this EntityType.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of key/value label pairs to assign to this EntityType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The default monitoring configuration for all Features under this EntityType.
+	#[inline]
+	pub fn monitoring_config(&self) -> VertexAiFeaturestoreEntitytypeMonitoringConfigOutputReference { get(self, "monitoring_config") }
 
-    /// The default monitoring configuration for all Features under this EntityType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monitoring_config(&self) -> VertexAiFeaturestoreEntitytypeMonitoringConfigOutputReference { rt::get(self, "monitoring_config") }
+	/// The name of the EntityType.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the EntityType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The region of the EntityType.
+	///
+	/// Computed.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the EntityType.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiFeaturestoreEntitytypeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiFeaturestoreEntitytypeTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp of when the featurestore was last updated in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the featurestore was last updated in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiFeaturestoreEntitytypeConfig<(R0,)> {
-    /// The name of the Featurestore to use, in the format
-    /// projects/{project}/locations/{location}/featurestores/{featurestore}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn featurestore(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeaturestoreEntitytypeConfig<(rt::Given,)> { rt::set(self, "featurestore", value) }
+	/// The name of the Featurestore to use, in the format
+	/// projects/{project}/locations/{location}/featurestores/{featurestore}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn featurestore(self, value: impl Arg<Token<String>>) -> VertexAiFeaturestoreEntitytypeConfig<(rt::Given,)> { set(self, "featurestore", value) }
 }
 
 impl<S> VertexAiFeaturestoreEntitytypeConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Description of the EntityType.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the EntityType.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A set of key/value label pairs to assign to this EntityType.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to this EntityType.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The default monitoring configuration for all Features under this EntityType.
-    ///
-    /// If this is populated with \[FeaturestoreMonitoringConfig.monitoring_interval\] specified, snapshot analysis
-    /// monitoring is enabled. Otherwise, snapshot analysis monitoring is disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monitoring_config(self, build: impl rt::Build<VertexAiFeaturestoreEntitytypeMonitoringConfig>) -> Self { rt::nest(self, "monitoring_config", build) }
+	/// The default monitoring configuration for all Features under this EntityType.
+	///
+	/// If this is populated with \[FeaturestoreMonitoringConfig.monitoring_interval\] specified, snapshot analysis
+	/// monitoring is enabled. Otherwise, snapshot analysis monitoring is disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monitoring_config(self, build: impl Build<VertexAiFeaturestoreEntitytypeMonitoringConfig>) -> Self { nest(self, "monitoring_config", build) }
 
-    /// The name of the EntityType. This value may be up to 60 characters, and valid characters are \[a-z0-9\_\].
-    /// The first character cannot be a number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the EntityType. This value may be up to 60 characters, and valid characters are \[a-z0-9\_\].
+	/// The first character cannot be a number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiFeaturestoreEntitytypeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiFeaturestoreEntitytypeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiFeaturestoreEntitytypeMonitoringConfigOutputReference, VertexAiFeaturestoreEntitytypeMonitoringConfig);
 
 impl<S> VertexAiFeaturestoreEntitytypeMonitoringConfig<S> {
-    /// Threshold for categorical features of anomaly detection. This is shared by all types of Featurestore
-    /// Monitoring for categorical features (i.e. Features with type (Feature.ValueType) BOOL or STRING).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn categorical_threshold_config(self, build: impl rt::Build<VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfig>) -> Self { rt::nest(self, "categorical_threshold_config", build) }
+	/// Threshold for categorical features of anomaly detection. This is shared by all types of Featurestore
+	/// Monitoring for categorical features (i.e. Features with type (Feature.ValueType) BOOL or STRING).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn categorical_threshold_config(self, build: impl Build<VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfig>) -> Self { nest(self, "categorical_threshold_config", build) }
 
-    /// The config for ImportFeatures Analysis Based Feature Monitoring.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn import_features_analysis(self, build: impl rt::Build<VertexAiFeaturestoreEntitytypeMonitoringConfigImportFeaturesAnalysis>) -> Self { rt::nest(self, "import_features_analysis", build) }
+	/// The config for ImportFeatures Analysis Based Feature Monitoring.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn import_features_analysis(self, build: impl Build<VertexAiFeaturestoreEntitytypeMonitoringConfigImportFeaturesAnalysis>) -> Self { nest(self, "import_features_analysis", build) }
 
-    /// Threshold for numerical features of anomaly detection. This is shared by all objectives of Featurestore
-    /// Monitoring for numerical features (i.e. Features with type (Feature.ValueType) DOUBLE or INT64).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn numerical_threshold_config(self, build: impl rt::Build<VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfig>) -> Self { rt::nest(self, "numerical_threshold_config", build) }
+	/// Threshold for numerical features of anomaly detection. This is shared by all objectives of Featurestore
+	/// Monitoring for numerical features (i.e. Features with type (Feature.ValueType) DOUBLE or INT64).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn numerical_threshold_config(self, build: impl Build<VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfig>) -> Self { nest(self, "numerical_threshold_config", build) }
 
-    /// The config for Snapshot Analysis Based Feature Monitoring.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot_analysis(self, build: impl rt::Build<VertexAiFeaturestoreEntitytypeMonitoringConfigSnapshotAnalysis>) -> Self { rt::nest(self, "snapshot_analysis", build) }
+	/// The config for Snapshot Analysis Based Feature Monitoring.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot_analysis(self, build: impl Build<VertexAiFeaturestoreEntitytypeMonitoringConfigSnapshotAnalysis>) -> Self { nest(self, "snapshot_analysis", build) }
 }
 
 impl VertexAiFeaturestoreEntitytypeMonitoringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("categorical_threshold_config").list().block::<VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference>().items(0, 1),
-        rt::optional("import_features_analysis").list().block::<VertexAiFeaturestoreEntitytypeMonitoringConfigImportFeaturesAnalysisOutputReference>().items(0, 1),
-        rt::optional("numerical_threshold_config").list().block::<VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference>().items(0, 1),
-        rt::optional("snapshot_analysis").list().block::<VertexAiFeaturestoreEntitytypeMonitoringConfigSnapshotAnalysisOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("categorical_threshold_config").list().block::<VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference>().items(0, 1),
+		optional("import_features_analysis").list().block::<VertexAiFeaturestoreEntitytypeMonitoringConfigImportFeaturesAnalysisOutputReference>().items(0, 1),
+		optional("numerical_threshold_config").list().block::<VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference>().items(0, 1),
+		optional("snapshot_analysis").list().block::<VertexAiFeaturestoreEntitytypeMonitoringConfigSnapshotAnalysisOutputReference>().items(0, 1),
+	];
 
-    /// Threshold for categorical features of anomaly detection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn categorical_threshold_config(&self) -> VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference { rt::get(self, "categorical_threshold_config") }
+	/// Threshold for categorical features of anomaly detection.
+	#[inline]
+	pub fn categorical_threshold_config(&self) -> VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference { get(self, "categorical_threshold_config") }
 
-    /// The config for ImportFeatures Analysis Based Feature Monitoring.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn import_features_analysis(&self) -> VertexAiFeaturestoreEntitytypeMonitoringConfigImportFeaturesAnalysisOutputReference { rt::get(self, "import_features_analysis") }
+	/// The config for ImportFeatures Analysis Based Feature Monitoring.
+	#[inline]
+	pub fn import_features_analysis(&self) -> VertexAiFeaturestoreEntitytypeMonitoringConfigImportFeaturesAnalysisOutputReference { get(self, "import_features_analysis") }
 
-    /// Threshold for numerical features of anomaly detection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn numerical_threshold_config(&self) -> VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference { rt::get(self, "numerical_threshold_config") }
+	/// Threshold for numerical features of anomaly detection.
+	#[inline]
+	pub fn numerical_threshold_config(&self) -> VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference { get(self, "numerical_threshold_config") }
 
-    /// The config for Snapshot Analysis Based Feature Monitoring.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot_analysis(&self) -> VertexAiFeaturestoreEntitytypeMonitoringConfigSnapshotAnalysisOutputReference { rt::get(self, "snapshot_analysis") }
+	/// The config for Snapshot Analysis Based Feature Monitoring.
+	#[inline]
+	pub fn snapshot_analysis(&self) -> VertexAiFeaturestoreEntitytypeMonitoringConfigSnapshotAnalysisOutputReference { get(self, "snapshot_analysis") }
 }
 
 rt::shape!(VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference, VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfig, R0 = required::value);
 
 impl<R0> VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfig<(R0,)> {
-    /// Specify a threshold value that can trigger the alert. For categorical feature, the distribution distance is
-    /// calculated by L-inifinity norm. Each feature must have a non-zero threshold if they need to be monitored.
-    /// Otherwise no alert will be triggered for that feature. The default value is 0.3.
-    ///
-    /// Required. The description is that of `google_vertex_ai_featurestore_entitytype.monitoring_config.categorical_threshold_config`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfig<(rt::Given,)> { rt::set(self, "value", value) }
+	/// Specify a threshold value that can trigger the alert. For categorical feature, the distribution distance is
+	/// calculated by L-inifinity norm. Each feature must have a non-zero threshold if they need to be monitored.
+	/// Otherwise no alert will be triggered for that feature. The default value is 0.3.
+	///
+	/// Required. The description is that of `google_vertex_ai_featurestore_entitytype.monitoring_config.categorical_threshold_config`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<Number>>) -> VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfig<(rt::Given,)> { set(self, "value", value) }
 }
 
 impl VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("value")];
 
-    /// Specify a threshold value that can trigger the alert.
-    ///
-    /// Required. The description is that of `google_vertex_ai_featurestore_entitytype.monitoring_config.categorical_threshold_config`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<rt::Number> { rt::get(self, "value") }
+	/// Specify a threshold value that can trigger the alert.
+	///
+	/// The description is that of `google_vertex_ai_featurestore_entitytype.monitoring_config.categorical_threshold_config`.
+	#[inline]
+	pub fn value(&self) -> Token<Number> { get(self, "value") }
 }
 
 rt::shape!(VertexAiFeaturestoreEntitytypeMonitoringConfigImportFeaturesAnalysisOutputReference, VertexAiFeaturestoreEntitytypeMonitoringConfigImportFeaturesAnalysis);
 
 impl<S> VertexAiFeaturestoreEntitytypeMonitoringConfigImportFeaturesAnalysis<S> {
-    /// Defines the baseline to do anomaly detection for feature values imported by each \[entityTypes.importFeatureValues\]\[\]
-    /// operation. The value must be one of the values below:
-    ///
-    /// - LATEST_STATS: Choose the later one statistics generated by either most recent snapshot analysis or previous
-    ///   import features analysis. If non of them exists, skip anomaly detection and only generate a statistics.
-    /// - MOST_RECENT_SNAPSHOT_STATS: Use the statistics generated by the most recent snapshot analysis if exists.
-    /// - PREVIOUS_IMPORT_FEATURES_STATS: Use the statistics generated by the previous import features analysis if
-    ///   exists.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn anomaly_detection_baseline(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "anomaly_detection_baseline", value) }
+	/// Defines the baseline to do anomaly detection for feature values imported by each \[entityTypes.importFeatureValues\]\[\]
+	/// operation. The value must be one of the values below:
+	///
+	/// - LATEST_STATS: Choose the later one statistics generated by either most recent snapshot analysis or previous
+	///   import features analysis. If non of them exists, skip anomaly detection and only generate a statistics.
+	/// - MOST_RECENT_SNAPSHOT_STATS: Use the statistics generated by the most recent snapshot analysis if exists.
+	/// - PREVIOUS_IMPORT_FEATURES_STATS: Use the statistics generated by the previous import features analysis if
+	///   exists.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn anomaly_detection_baseline(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "anomaly_detection_baseline", value) }
 
-    /// Whether to enable / disable / inherite default hebavior for import features analysis. The value must be one
-    /// of the values below:
-    ///
-    /// - DEFAULT: The default behavior of whether to enable the monitoring. EntityType-level config: disabled.
-    /// - ENABLED: Explicitly enables import features analysis. EntityType-level config: by default enables import
-    ///   features analysis for all Features under it.
-    /// - DISABLED: Explicitly disables import features analysis. EntityType-level config: by default disables import
-    ///   features analysis for all Features under it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// Whether to enable / disable / inherite default hebavior for import features analysis. The value must be one
+	/// of the values below:
+	///
+	/// - DEFAULT: The default behavior of whether to enable the monitoring. EntityType-level config: disabled.
+	/// - ENABLED: Explicitly enables import features analysis. EntityType-level config: by default enables import
+	///   features analysis for all Features under it.
+	/// - DISABLED: Explicitly disables import features analysis. EntityType-level config: by default disables import
+	///   features analysis for all Features under it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 }
 
 impl VertexAiFeaturestoreEntitytypeMonitoringConfigImportFeaturesAnalysisOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("anomaly_detection_baseline"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("anomaly_detection_baseline"), optional("state")];
 
-    /// Defines the baseline to do anomaly detection for feature values imported by each \[entityTypes.importFeatureValues\]\[\]
-    /// operation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn anomaly_detection_baseline(&self) -> rt::Token<String> { rt::get(self, "anomaly_detection_baseline") }
+	/// Defines the baseline to do anomaly detection for feature values imported by each \[entityTypes.importFeatureValues\]\[\]
+	/// operation.
+	#[inline]
+	pub fn anomaly_detection_baseline(&self) -> Token<String> { get(self, "anomaly_detection_baseline") }
 
-    /// Whether to enable / disable / inherite default hebavior for import features analysis.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Whether to enable / disable / inherite default hebavior for import features analysis.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(VertexAiFeaturestoreEntitytypeMonitoringConfigSnapshotAnalysisOutputReference, VertexAiFeaturestoreEntitytypeMonitoringConfigSnapshotAnalysis);
 
 impl<S> VertexAiFeaturestoreEntitytypeMonitoringConfigSnapshotAnalysis<S> {
-    /// The monitoring schedule for snapshot analysis. For EntityType-level config: unset / disabled = true
-    /// indicates disabled by default for Features under it; otherwise by default enable snapshot analysis
-    /// monitoring with monitoringInterval for Features under it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// The monitoring schedule for snapshot analysis. For EntityType-level config: unset / disabled = true
+	/// indicates disabled by default for Features under it; otherwise by default enable snapshot analysis
+	/// monitoring with monitoringInterval for Features under it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Configuration of the snapshot analysis based monitoring pipeline running interval. The value indicates
-    /// number of days. The default value is 1. If both
-    /// FeaturestoreMonitoringConfig.SnapshotAnalysis.monitoring_interval_days and \[FeaturestoreMonitoringConfig.SnapshotAnalysis.monitoring_interval\]\[\]
-    /// are set when creating/updating EntityTypes/Features,
-    /// FeaturestoreMonitoringConfig.SnapshotAnalysis.monitoring_interval_days will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monitoring_interval_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "monitoring_interval_days", value) }
+	/// Configuration of the snapshot analysis based monitoring pipeline running interval. The value indicates
+	/// number of days. The default value is 1. If both
+	/// FeaturestoreMonitoringConfig.SnapshotAnalysis.monitoring_interval_days and \[FeaturestoreMonitoringConfig.SnapshotAnalysis.monitoring_interval\]\[\]
+	/// are set when creating/updating EntityTypes/Features,
+	/// FeaturestoreMonitoringConfig.SnapshotAnalysis.monitoring_interval_days will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monitoring_interval_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "monitoring_interval_days", value) }
 
-    /// Customized export features time window for snapshot analysis. Unit is one day. The default value is 21 days.
-    /// Minimum value is 1 day. Maximum value is 4000 days.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn staleness_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "staleness_days", value) }
+	/// Customized export features time window for snapshot analysis. Unit is one day. The default value is 21 days.
+	/// Minimum value is 1 day. Maximum value is 4000 days.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn staleness_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "staleness_days", value) }
 }
 
 impl VertexAiFeaturestoreEntitytypeMonitoringConfigSnapshotAnalysisOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disabled"),
-        rt::optional("monitoring_interval_days"),
-        rt::optional("staleness_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disabled"),
+		optional("monitoring_interval_days"),
+		optional("staleness_days"),
+	];
 
-    /// The monitoring schedule for snapshot analysis.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// The monitoring schedule for snapshot analysis.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Configuration of the snapshot analysis based monitoring pipeline running interval.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monitoring_interval_days(&self) -> rt::Token<rt::Number> { rt::get(self, "monitoring_interval_days") }
+	/// Configuration of the snapshot analysis based monitoring pipeline running interval.
+	#[inline]
+	pub fn monitoring_interval_days(&self) -> Token<Number> { get(self, "monitoring_interval_days") }
 
-    /// Customized export features time window for snapshot analysis.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn staleness_days(&self) -> rt::Token<rt::Number> { rt::get(self, "staleness_days") }
+	/// Customized export features time window for snapshot analysis.
+	#[inline]
+	pub fn staleness_days(&self) -> Token<Number> { get(self, "staleness_days") }
 }
 
 rt::shape!(VertexAiFeaturestoreEntitytypeIdentityOutputReference, VertexAiFeaturestoreEntitytypeIdentity, R0 = required::featurestore);
 
 impl<R0> VertexAiFeaturestoreEntitytypeIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn featurestore(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeaturestoreEntitytypeIdentity<(rt::Given,)> { rt::set(self, "featurestore", value) }
+	/// Required.
+	#[track_caller]
+	pub fn featurestore(self, value: impl Arg<Token<String>>) -> VertexAiFeaturestoreEntitytypeIdentity<(rt::Given,)> { set(self, "featurestore", value) }
 }
 
 impl<S> VertexAiFeaturestoreEntitytypeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl VertexAiFeaturestoreEntitytypeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("featurestore"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[required("featurestore"), optional("name")];
 
-    /// Required.
-    #[inline]
-    pub fn featurestore(&self) -> rt::Token<String> { rt::get(self, "featurestore") }
+	#[inline]
+	pub fn featurestore(&self) -> Token<String> { get(self, "featurestore") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfig as VertexAiFeaturestoreEntitytypeMonitoringConfigNumericalThresholdConfig,
-    VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference as VertexAiFeaturestoreEntitytypeMonitoringConfigNumericalThresholdConfigOutputReference,
+	VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfig as VertexAiFeaturestoreEntitytypeMonitoringConfigNumericalThresholdConfig,
+	VertexAiFeaturestoreEntitytypeMonitoringConfigCategoricalThresholdConfigOutputReference as VertexAiFeaturestoreEntitytypeMonitoringConfigNumericalThresholdConfigOutputReference,
 };
 pub use super::vertex_ai_index::{
-    VertexAiIndexTimeouts as VertexAiFeaturestoreEntitytypeTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiFeaturestoreEntitytypeTimeoutsOutputReference,
+	VertexAiIndexTimeouts as VertexAiFeaturestoreEntitytypeTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiFeaturestoreEntitytypeTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_featurestore_entitytype_feature` resource.
 ///
@@ -16,206 +16,163 @@ use super::super::required;
 pub struct VertexAiFeaturestoreEntitytypeFeature(rt::Node);
 rt::root!(VertexAiFeaturestoreEntitytypeFeature, VertexAiFeaturestoreEntitytypeFeatureConfig, R0 = required::entitytype, R1 = required::value_type);
 
-impl rt::Element for VertexAiFeaturestoreEntitytypeFeature {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_featurestore_entitytype_feature";
+impl Element for VertexAiFeaturestoreEntitytypeFeature {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_featurestore_entitytype_feature";
 }
 
 impl rt::Identified for VertexAiFeaturestoreEntitytypeFeature {
-    type Identity = VertexAiFeaturestoreEntitytypeFeatureIdentity;
+	type Identity = VertexAiFeaturestoreEntitytypeFeatureIdentity;
 }
 
 impl VertexAiFeaturestoreEntitytypeFeature {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::required("entitytype"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::computed("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiFeaturestoreEntitytypeFeatureTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::required("value_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		required("entitytype"),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		optional("name"),
+		computed("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiFeaturestoreEntitytypeFeatureTimeoutsOutputReference>(),
+		computed("update_time"),
+		required("value_type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiFeaturestoreEntitytypeFeatureConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiFeaturestoreEntitytypeFeatureConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp of when the entity type was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the entity type was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the feature.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The name of the Featurestore to use, in the format
-    /// projects/{project}/locations/{location}/featurestores/{featurestore}/entityTypes/{entitytype}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entitytype(&self) -> rt::Token<String> { rt::get(self, "entitytype") }
+	/// The name of the Featurestore to use, in the format
+	/// projects/{project}/locations/{location}/featurestores/{featurestore}/entityTypes/{entitytype}.
+	#[inline]
+	pub fn entitytype(&self) -> Token<String> { get(self, "entitytype") }
 
-    /// Used to perform consistent read-modify-write updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A set of key/value label pairs to assign to the feature.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of key/value label pairs to assign to the feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The name of the feature.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The region of the feature
+	///
+	/// Computed.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the feature
-    ///
-    /// Computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiFeaturestoreEntitytypeFeatureTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiFeaturestoreEntitytypeFeatureTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The timestamp when the entity type was most recently updated in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The timestamp when the entity type was most recently updated in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Type of Feature value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
+	/// Type of Feature value.
+	#[inline]
+	pub fn value_type(&self) -> Token<String> { get(self, "value_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiFeaturestoreEntitytypeFeatureConfig<(R0, R1)> {
-    /// The name of the Featurestore to use, in the format
-    /// projects/{project}/locations/{location}/featurestores/{featurestore}/entityTypes/{entitytype}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entitytype(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeaturestoreEntitytypeFeatureConfig<(rt::Given, R1)> { rt::set(self, "entitytype", value) }
+	/// The name of the Featurestore to use, in the format
+	/// projects/{project}/locations/{location}/featurestores/{featurestore}/entityTypes/{entitytype}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entitytype(self, value: impl Arg<Token<String>>) -> VertexAiFeaturestoreEntitytypeFeatureConfig<(rt::Given, R1)> { set(self, "entitytype", value) }
 
-    /// Type of Feature value. Immutable. <https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.featurestores.entityTypes.features#ValueType>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value_type(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeaturestoreEntitytypeFeatureConfig<(R0, rt::Given)> { rt::set(self, "value_type", value) }
+	/// Type of Feature value. Immutable. <https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.featurestores.entityTypes.features#ValueType>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value_type(self, value: impl Arg<Token<String>>) -> VertexAiFeaturestoreEntitytypeFeatureConfig<(R0, rt::Given)> { set(self, "value_type", value) }
 }
 
 impl<S> VertexAiFeaturestoreEntitytypeFeatureConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A set of key/value label pairs to assign to the feature.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to the feature.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the feature. The feature can be up to 64 characters long and can consist only of ASCII Latin
-    /// letters A-Z and a-z, underscore(\_), and ASCII digits 0-9 starting with a letter. The value will be unique
-    /// given an entity type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the feature. The feature can be up to 64 characters long and can consist only of ASCII Latin
+	/// letters A-Z and a-z, underscore(\_), and ASCII digits 0-9 starting with a letter. The value will be unique
+	/// given an entity type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiFeaturestoreEntitytypeFeatureTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiFeaturestoreEntitytypeFeatureTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiFeaturestoreEntitytypeFeatureIdentityOutputReference, VertexAiFeaturestoreEntitytypeFeatureIdentity, R0 = required::entitytype);
 
 impl<R0> VertexAiFeaturestoreEntitytypeFeatureIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn entitytype(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiFeaturestoreEntitytypeFeatureIdentity<(rt::Given,)> { rt::set(self, "entitytype", value) }
+	/// Required.
+	#[track_caller]
+	pub fn entitytype(self, value: impl Arg<Token<String>>) -> VertexAiFeaturestoreEntitytypeFeatureIdentity<(rt::Given,)> { set(self, "entitytype", value) }
 }
 
 impl<S> VertexAiFeaturestoreEntitytypeFeatureIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl VertexAiFeaturestoreEntitytypeFeatureIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("entitytype"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[required("entitytype"), optional("name")];
 
-    /// Required.
-    #[inline]
-    pub fn entitytype(&self) -> rt::Token<String> { rt::get(self, "entitytype") }
+	#[inline]
+	pub fn entitytype(&self) -> Token<String> { get(self, "entitytype") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexTimeouts as VertexAiFeaturestoreEntitytypeFeatureTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiFeaturestoreEntitytypeFeatureTimeoutsOutputReference,
+	VertexAiIndexTimeouts as VertexAiFeaturestoreEntitytypeFeatureTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiFeaturestoreEntitytypeFeatureTimeoutsOutputReference,
 };

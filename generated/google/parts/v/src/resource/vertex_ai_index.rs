@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_index` resource.
 ///
@@ -16,611 +16,506 @@ use super::super::required;
 pub struct VertexAiIndex(rt::Node);
 rt::root!(VertexAiIndex, VertexAiIndexConfig, R0 = required::display_name, R1 = required::metadata);
 
-impl rt::Element for VertexAiIndex {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_index";
+impl Element for VertexAiIndex {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_index";
 }
 
 impl rt::Identified for VertexAiIndex {
-    type Identity = VertexAiIndexIdentity;
+	type Identity = VertexAiIndexIdentity;
 }
 
 impl VertexAiIndex {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("deployed_indexes").list().object::<VertexAiIndexDeployedIndexesOutputReference>(),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<VertexAiIndexEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::computed("index_stats").list().object::<VertexAiIndexIndexStatsOutputReference>(),
-        rt::optional("index_update_method"),
-        rt::optional("labels").map(),
-        rt::required("metadata").list().block::<VertexAiIndexMetadataOutputReference>().items(1, 1),
-        rt::computed("metadata_schema_uri"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiIndexTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("deployed_indexes").list().object::<VertexAiIndexDeployedIndexesOutputReference>(),
+		optional("description"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<VertexAiIndexEncryptionSpecOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		computed("index_stats").list().object::<VertexAiIndexIndexStatsOutputReference>(),
+		optional("index_update_method"),
+		optional("labels").map(),
+		required("metadata").list().block::<VertexAiIndexMetadataOutputReference>().items(1, 1),
+		computed("metadata_schema_uri"),
+		computed("name"),
+		optional("project"),
+		optional("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiIndexTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiIndexConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiIndexConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp of when the Index was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the Index was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The pointers to DeployedIndexes created from this Index. An Index can be only deleted if all its
-    /// DeployedIndexes had been undeployed first.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deployed_indexes(&self) -> rt::List<VertexAiIndexDeployedIndexesOutputReference> { rt::get(self, "deployed_indexes") }
+	/// The pointers to DeployedIndexes created from this Index. An Index can be only deleted if all its
+	/// DeployedIndexes had been undeployed first.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deployed_indexes(&self) -> List<VertexAiIndexDeployedIndexesOutputReference> { get(self, "deployed_indexes") }
 
-    /// The description of the Index.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the Index.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the Index.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Index.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Customer-managed encryption key spec for an Index.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> VertexAiIndexEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	/// Customer-managed encryption key spec for an Index.
+	#[inline]
+	pub fn encryption_spec(&self) -> VertexAiIndexEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// Used to perform consistent read-modify-write updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Stats of the index resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn index_stats(&self) -> List<VertexAiIndexIndexStatsOutputReference> { get(self, "index_stats") }
 
-    /// Stats of the index resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn index_stats(&self) -> rt::List<VertexAiIndexIndexStatsOutputReference> { rt::get(self, "index_stats") }
+	/// The update method to use with this Index.
+	#[inline]
+	pub fn index_update_method(&self) -> Token<String> { get(self, "index_update_method") }
 
-    /// The update method to use with this Index.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn index_update_method(&self) -> rt::Token<String> { rt::get(self, "index_update_method") }
+	/// The labels with user-defined metadata to organize your Indexes.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels with user-defined metadata to organize your Indexes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Additional information about the Index.
+	#[inline]
+	pub fn metadata(&self) -> VertexAiIndexMetadataOutputReference { get(self, "metadata") }
 
-    /// Additional information about the Index.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> VertexAiIndexMetadataOutputReference { rt::get(self, "metadata") }
+	/// Points to a YAML file stored on Google Cloud Storage describing additional information about the Index, that
+	/// is specific to it. Unset if the Index does not have any additional information.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_schema_uri(&self) -> Token<String> { get(self, "metadata_schema_uri") }
 
-    /// Points to a YAML file stored on Google Cloud Storage describing additional information about the Index, that
-    /// is specific to it. Unset if the Index does not have any additional information.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_schema_uri(&self) -> rt::Token<String> { rt::get(self, "metadata_schema_uri") }
+	/// The resource name of the Index.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the Index.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of the index. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the index. eg us-central1
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiIndexTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiIndexTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp of when the Index was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the Index was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VertexAiIndexConfig<(R0, R1)> {
-    /// The display name of the Index. The name can be up to 128 characters long and can consist of any UTF-8
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The display name of the Index. The name can be up to 128 characters long and can consist of any UTF-8
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> VertexAiIndexConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Additional information about the Index. Although this field is not marked as required in the API
-    /// specification, it is currently required when creating an Index and must be provided. Attempts to create an
-    /// Index without this field will result in an API error.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<VertexAiIndexMetadata>) -> VertexAiIndexConfig<(R0, rt::Given)> { rt::nest(self, "metadata", build) }
+	/// Additional information about the Index. Although this field is not marked as required in the API
+	/// specification, it is currently required when creating an Index and must be provided. Attempts to create an
+	/// Index without this field will result in an API error.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<VertexAiIndexMetadata>) -> VertexAiIndexConfig<(R0, rt::Given)> { nest(self, "metadata", build) }
 }
 
 impl<S> VertexAiIndexConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the Index.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the Index.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Customer-managed encryption key spec for an Index. If set, this Index and all sub-resources of this Index
-    /// will be secured by this key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<VertexAiIndexEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// Customer-managed encryption key spec for an Index. If set, this Index and all sub-resources of this Index
+	/// will be secured by this key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<VertexAiIndexEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// The update method to use with this Index. The value must be the followings. If not set, BATCH_UPDATE will be
-    /// used by default.
-    ///
-    /// - BATCH_UPDATE: user can call indexes.patch with files on Cloud Storage of datapoints to update.
-    /// - STREAM_UPDATE: user can call indexes.upsertDatapoints/DeleteDatapoints to update the Index and the updates
-    ///   will be applied in corresponding DeployedIndexes in nearly real-time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn index_update_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "index_update_method", value) }
+	/// The update method to use with this Index. The value must be the followings. If not set, BATCH_UPDATE will be
+	/// used by default.
+	///
+	/// - BATCH_UPDATE: user can call indexes.patch with files on Cloud Storage of datapoints to update.
+	/// - STREAM_UPDATE: user can call indexes.upsertDatapoints/DeleteDatapoints to update the Index and the updates
+	///   will be applied in corresponding DeployedIndexes in nearly real-time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn index_update_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "index_update_method", value) }
 
-    /// The labels with user-defined metadata to organize your Indexes.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels with user-defined metadata to organize your Indexes.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the index. eg us-central1
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the index. eg us-central1
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiIndexTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiIndexTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiIndexDeployedIndexesOutputReference);
 
 impl VertexAiIndexDeployedIndexesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deployed_index_id"),
-        rt::optional("index_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("deployed_index_id"), optional("index_endpoint")];
 
-    /// Optional.
-    #[inline]
-    pub fn deployed_index_id(&self) -> rt::Token<String> { rt::get(self, "deployed_index_id") }
+	#[inline]
+	pub fn deployed_index_id(&self) -> Token<String> { get(self, "deployed_index_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn index_endpoint(&self) -> rt::Token<String> { rt::get(self, "index_endpoint") }
+	#[inline]
+	pub fn index_endpoint(&self) -> Token<String> { get(self, "index_endpoint") }
 }
 
 rt::shape!(VertexAiIndexEncryptionSpecOutputReference, VertexAiIndexEncryptionSpec, R0 = required::kms_key_name);
 
 impl<R0> VertexAiIndexEncryptionSpec<(R0,)> {
-    /// Required. The Cloud KMS resource identifier of the customer managed encryption key used to protect a
-    /// resource. Has the form: 'projects/my-project/locations/my-region/keyRings/my-kr/cryptoKeys/my-key'. The key
-    /// needs to be in the same region as where the compute resource is created.
-    ///
-    /// Required. The description is that of `google_vertex_ai_index.encryption_spec`.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexEncryptionSpec<(rt::Given,)> { rt::set(self, "kms_key_name", value) }
+	/// Required. The Cloud KMS resource identifier of the customer managed encryption key used to protect a
+	/// resource. Has the form: 'projects/my-project/locations/my-region/keyRings/my-kr/cryptoKeys/my-key'. The key
+	/// needs to be in the same region as where the compute resource is created.
+	///
+	/// Required. The description is that of `google_vertex_ai_index.encryption_spec`.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>>) -> VertexAiIndexEncryptionSpec<(rt::Given,)> { set(self, "kms_key_name", value) }
 }
 
 impl VertexAiIndexEncryptionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("kms_key_name")];
+	const TABLE: &[rt::Member] = &[required("kms_key_name")];
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_vertex_ai_index.encryption_spec`.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Required.
+	///
+	/// The description is that of `google_vertex_ai_index.encryption_spec`.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(VertexAiIndexIndexStatsOutputReference);
 
 impl VertexAiIndexIndexStatsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("shards_count"),
-        rt::optional("vectors_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("shards_count"), optional("vectors_count")];
 
-    /// Optional.
-    #[inline]
-    pub fn shards_count(&self) -> rt::Token<rt::Number> { rt::get(self, "shards_count") }
+	#[inline]
+	pub fn shards_count(&self) -> Token<Number> { get(self, "shards_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn vectors_count(&self) -> rt::Token<String> { rt::get(self, "vectors_count") }
+	#[inline]
+	pub fn vectors_count(&self) -> Token<String> { get(self, "vectors_count") }
 }
 
 rt::shape!(VertexAiIndexMetadataOutputReference, VertexAiIndexMetadata, R0 = required::config);
 
 impl<R0> VertexAiIndexMetadata<(R0,)> {
-    /// The configuration of the Matching Engine Index.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<VertexAiIndexMetadataConfig>) -> VertexAiIndexMetadata<(rt::Given,)> { rt::nest(self, "config", build) }
+	/// The configuration of the Matching Engine Index.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<VertexAiIndexMetadataConfig>) -> VertexAiIndexMetadata<(rt::Given,)> { nest(self, "config", build) }
 }
 
 impl<S> VertexAiIndexMetadata<S> {
-    /// Allows inserting, updating or deleting the contents of the Matching Engine Index. The string must be a valid
-    /// Cloud Storage directory path. If this field is set when calling IndexService.UpdateIndex, then no other
-    /// Index field can be also updated as part of the same call. The expected structure and format of the files
-    /// this URI points to is described at <https://cloud.google.com/vertex-ai/docs/matching-engine/using-matching-engine#input-data-format>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn contents_delta_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "contents_delta_uri", value) }
+	/// Allows inserting, updating or deleting the contents of the Matching Engine Index. The string must be a valid
+	/// Cloud Storage directory path. If this field is set when calling IndexService.UpdateIndex, then no other
+	/// Index field can be also updated as part of the same call. The expected structure and format of the files
+	/// this URI points to is described at <https://cloud.google.com/vertex-ai/docs/matching-engine/using-matching-engine#input-data-format>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn contents_delta_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "contents_delta_uri", value) }
 
-    /// If this field is set together with contentsDeltaUri when calling IndexService.UpdateIndex, then existing
-    /// content of the Index will be replaced by the data from the contentsDeltaUri.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_complete_overwrite(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_complete_overwrite", value) }
+	/// If this field is set together with contentsDeltaUri when calling IndexService.UpdateIndex, then existing
+	/// content of the Index will be replaced by the data from the contentsDeltaUri.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_complete_overwrite(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_complete_overwrite", value) }
 }
 
 impl VertexAiIndexMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config").list().block::<VertexAiIndexMetadataConfigOutputReference>().items(1, 1),
-        rt::optional("contents_delta_uri"),
-        rt::optional("is_complete_overwrite"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("config").list().block::<VertexAiIndexMetadataConfigOutputReference>().items(1, 1),
+		optional("contents_delta_uri"),
+		optional("is_complete_overwrite"),
+	];
 
-    /// The configuration of the Matching Engine Index.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> VertexAiIndexMetadataConfigOutputReference { rt::get(self, "config") }
+	/// The configuration of the Matching Engine Index.
+	#[inline]
+	pub fn config(&self) -> VertexAiIndexMetadataConfigOutputReference { get(self, "config") }
 
-    /// Allows inserting, updating or deleting the contents of the Matching Engine Index.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn contents_delta_uri(&self) -> rt::Token<String> { rt::get(self, "contents_delta_uri") }
+	/// Allows inserting, updating or deleting the contents of the Matching Engine Index.
+	#[inline]
+	pub fn contents_delta_uri(&self) -> Token<String> { get(self, "contents_delta_uri") }
 
-    /// If this field is set together with contentsDeltaUri when calling IndexService.UpdateIndex, then existing
-    /// content of the Index will be replaced by the data from the contentsDeltaUri.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_complete_overwrite(&self) -> rt::Token<bool> { rt::get(self, "is_complete_overwrite") }
+	/// If this field is set together with contentsDeltaUri when calling IndexService.UpdateIndex, then existing
+	/// content of the Index will be replaced by the data from the contentsDeltaUri.
+	#[inline]
+	pub fn is_complete_overwrite(&self) -> Token<bool> { get(self, "is_complete_overwrite") }
 }
 
 rt::shape!(VertexAiIndexTimeoutsOutputReference, VertexAiIndexTimeouts);
 
 impl<S> VertexAiIndexTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl VertexAiIndexTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(VertexAiIndexMetadataConfigOutputReference, VertexAiIndexMetadataConfig, R0 = required::dimensions);
 
 impl<R0> VertexAiIndexMetadataConfig<(R0,)> {
-    /// The number of dimensions of the input vectors.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dimensions(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VertexAiIndexMetadataConfig<(rt::Given,)> { rt::set(self, "dimensions", value) }
+	/// The number of dimensions of the input vectors.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dimensions(self, value: impl Arg<Token<Number>>) -> VertexAiIndexMetadataConfig<(rt::Given,)> { set(self, "dimensions", value) }
 }
 
 impl<S> VertexAiIndexMetadataConfig<S> {
-    /// The configuration with regard to the algorithms used for efficient search. This field may be required based
-    /// on your configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn algorithm_config(self, build: impl rt::Build<VertexAiIndexMetadataConfigAlgorithmConfig>) -> Self { rt::nest(self, "algorithm_config", build) }
+	/// The configuration with regard to the algorithms used for efficient search. This field may be required based
+	/// on your configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn algorithm_config(self, build: impl Build<VertexAiIndexMetadataConfigAlgorithmConfig>) -> Self { nest(self, "algorithm_config", build) }
 
-    /// The default number of neighbors to find via approximate search before exact reordering is performed. Exact
-    /// reordering is a procedure where results returned by an approximate search algorithm are reordered via a more
-    /// expensive distance computation. Required if tree-AH algorithm is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn approximate_neighbors_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "approximate_neighbors_count", value) }
+	/// The default number of neighbors to find via approximate search before exact reordering is performed. Exact
+	/// reordering is a procedure where results returned by an approximate search algorithm are reordered via a more
+	/// expensive distance computation. Required if tree-AH algorithm is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn approximate_neighbors_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "approximate_neighbors_count", value) }
 
-    /// The distance measure used in nearest neighbor search. The value must be one of the followings:
-    ///
-    /// - SQUARED_L2_DISTANCE: Euclidean (L_2) Distance
-    /// - L1_DISTANCE: Manhattan (L_1) Distance
-    /// - COSINE_DISTANCE: Cosine Distance. Defined as 1 - cosine similarity.
-    /// - DOT_PRODUCT_DISTANCE: Dot Product Distance. Defined as a negative of the dot product
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn distance_measure_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "distance_measure_type", value) }
+	/// The distance measure used in nearest neighbor search. The value must be one of the followings:
+	///
+	/// - SQUARED_L2_DISTANCE: Euclidean (L_2) Distance
+	/// - L1_DISTANCE: Manhattan (L_1) Distance
+	/// - COSINE_DISTANCE: Cosine Distance. Defined as 1 - cosine similarity.
+	/// - DOT_PRODUCT_DISTANCE: Dot Product Distance. Defined as a negative of the dot product
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn distance_measure_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "distance_measure_type", value) }
 
-    /// Type of normalization to be carried out on each vector. The value must be one of the followings:
-    ///
-    /// - UNIT_L2_NORM: Unit L2 normalization type
-    /// - NONE: No normalization type is specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn feature_norm_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "feature_norm_type", value) }
+	/// Type of normalization to be carried out on each vector. The value must be one of the followings:
+	///
+	/// - UNIT_L2_NORM: Unit L2 normalization type
+	/// - NONE: No normalization type is specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn feature_norm_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "feature_norm_type", value) }
 
-    /// Index data is split into equal parts to be processed. These are called "shards". The shard size must be
-    /// specified when creating an index. The value must be one of the followings:
-    ///
-    /// - SHARD_SIZE_SMALL: Small (2GB)
-    /// - SHARD_SIZE_MEDIUM: Medium (20GB)
-    /// - SHARD_SIZE_LARGE: Large (50GB)
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn shard_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shard_size", value) }
+	/// Index data is split into equal parts to be processed. These are called "shards". The shard size must be
+	/// specified when creating an index. The value must be one of the followings:
+	///
+	/// - SHARD_SIZE_SMALL: Small (2GB)
+	/// - SHARD_SIZE_MEDIUM: Medium (20GB)
+	/// - SHARD_SIZE_LARGE: Large (50GB)
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn shard_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "shard_size", value) }
 }
 
 impl VertexAiIndexMetadataConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm_config").list().block::<VertexAiIndexMetadataConfigAlgorithmConfigOutputReference>().items(0, 1),
-        rt::optional("approximate_neighbors_count"),
-        rt::required("dimensions"),
-        rt::optional("distance_measure_type"),
-        rt::optional("feature_norm_type"),
-        rt::optional("shard_size"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("algorithm_config").list().block::<VertexAiIndexMetadataConfigAlgorithmConfigOutputReference>().items(0, 1),
+		optional("approximate_neighbors_count"),
+		required("dimensions"),
+		optional("distance_measure_type"),
+		optional("feature_norm_type"),
+		optional("shard_size"),
+	];
 
-    /// The configuration with regard to the algorithms used for efficient search.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn algorithm_config(&self) -> VertexAiIndexMetadataConfigAlgorithmConfigOutputReference { rt::get(self, "algorithm_config") }
+	/// The configuration with regard to the algorithms used for efficient search.
+	#[inline]
+	pub fn algorithm_config(&self) -> VertexAiIndexMetadataConfigAlgorithmConfigOutputReference { get(self, "algorithm_config") }
 
-    /// The default number of neighbors to find via approximate search before exact reordering is performed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn approximate_neighbors_count(&self) -> rt::Token<rt::Number> { rt::get(self, "approximate_neighbors_count") }
+	/// The default number of neighbors to find via approximate search before exact reordering is performed.
+	#[inline]
+	pub fn approximate_neighbors_count(&self) -> Token<Number> { get(self, "approximate_neighbors_count") }
 
-    /// The number of dimensions of the input vectors.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dimensions(&self) -> rt::Token<rt::Number> { rt::get(self, "dimensions") }
+	/// The number of dimensions of the input vectors.
+	#[inline]
+	pub fn dimensions(&self) -> Token<Number> { get(self, "dimensions") }
 
-    /// The distance measure used in nearest neighbor search.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn distance_measure_type(&self) -> rt::Token<String> { rt::get(self, "distance_measure_type") }
+	/// The distance measure used in nearest neighbor search.
+	#[inline]
+	pub fn distance_measure_type(&self) -> Token<String> { get(self, "distance_measure_type") }
 
-    /// Type of normalization to be carried out on each vector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn feature_norm_type(&self) -> rt::Token<String> { rt::get(self, "feature_norm_type") }
+	/// Type of normalization to be carried out on each vector.
+	#[inline]
+	pub fn feature_norm_type(&self) -> Token<String> { get(self, "feature_norm_type") }
 
-    /// Index data is split into equal parts to be processed.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn shard_size(&self) -> rt::Token<String> { rt::get(self, "shard_size") }
+	/// Index data is split into equal parts to be processed.
+	#[inline]
+	pub fn shard_size(&self) -> Token<String> { get(self, "shard_size") }
 }
 
 rt::shape!(VertexAiIndexMetadataConfigAlgorithmConfigOutputReference, VertexAiIndexMetadataConfigAlgorithmConfig);
 
 impl<S> VertexAiIndexMetadataConfigAlgorithmConfig<S> {
-    /// Configuration options for using brute force search, which simply implements the standard linear search in
-    /// the database for each query.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn brute_force_config(self, build: impl rt::Build<VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfig>) -> Self { rt::nest(self, "brute_force_config", build) }
+	/// Configuration options for using brute force search, which simply implements the standard linear search in
+	/// the database for each query.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn brute_force_config(self, build: impl Build<VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfig>) -> Self { nest(self, "brute_force_config", build) }
 
-    /// Configuration options for using the tree-AH algorithm (Shallow tree + Asymmetric Hashing). Please refer to
-    /// this paper for more details: <https://arxiv.org/abs/1908.10396>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tree_ah_config(self, build: impl rt::Build<VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfig>) -> Self { rt::nest(self, "tree_ah_config", build) }
+	/// Configuration options for using the tree-AH algorithm (Shallow tree + Asymmetric Hashing). Please refer to
+	/// this paper for more details: <https://arxiv.org/abs/1908.10396>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tree_ah_config(self, build: impl Build<VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfig>) -> Self { nest(self, "tree_ah_config", build) }
 }
 
 impl VertexAiIndexMetadataConfigAlgorithmConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("brute_force_config").list().block::<VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference>().items(0, 1),
-        rt::optional("tree_ah_config").list().block::<VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("brute_force_config").list().block::<VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference>().items(0, 1),
+		optional("tree_ah_config").list().block::<VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configuration options for using brute force search, which simply implements the standard linear search in
-    /// the database for each query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn brute_force_config(&self) -> VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference { rt::get(self, "brute_force_config") }
+	/// Configuration options for using brute force search, which simply implements the standard linear search in
+	/// the database for each query.
+	#[inline]
+	pub fn brute_force_config(&self) -> VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference { get(self, "brute_force_config") }
 
-    /// Configuration options for using the tree-AH algorithm (Shallow tree + Asymmetric Hashing).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tree_ah_config(&self) -> VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference { rt::get(self, "tree_ah_config") }
+	/// Configuration options for using the tree-AH algorithm (Shallow tree + Asymmetric Hashing).
+	#[inline]
+	pub fn tree_ah_config(&self) -> VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference { get(self, "tree_ah_config") }
 }
 
 rt::shape!(VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference, VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfig);
 
 impl<S> VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfig<S> {
-    /// Number of embeddings on each leaf node. The default value is 1000 if not set.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_index.metadata.config.algorithm_config.tree_ah_config`.
-    #[track_caller]
-    pub fn leaf_node_embedding_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "leaf_node_embedding_count", value) }
+	/// Number of embeddings on each leaf node. The default value is 1000 if not set.
+	///
+	/// Optional. The description is that of `google_vertex_ai_index.metadata.config.algorithm_config.tree_ah_config`.
+	#[track_caller]
+	pub fn leaf_node_embedding_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "leaf_node_embedding_count", value) }
 
-    /// The default percentage of leaf nodes that any query may be searched. Must be in range 1-100, inclusive. The
-    /// default value is 10 (means 10%) if not set.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_index.metadata.config.algorithm_config.tree_ah_config`.
-    #[track_caller]
-    pub fn leaf_nodes_to_search_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "leaf_nodes_to_search_percent", value) }
+	/// The default percentage of leaf nodes that any query may be searched. Must be in range 1-100, inclusive. The
+	/// default value is 10 (means 10%) if not set.
+	///
+	/// Optional. The description is that of `google_vertex_ai_index.metadata.config.algorithm_config.tree_ah_config`.
+	#[track_caller]
+	pub fn leaf_nodes_to_search_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "leaf_nodes_to_search_percent", value) }
 }
 
 impl VertexAiIndexMetadataConfigAlgorithmConfigTreeAhConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("leaf_node_embedding_count"),
-        rt::optional("leaf_nodes_to_search_percent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("leaf_node_embedding_count"),
+		optional("leaf_nodes_to_search_percent"),
+	];
 
-    /// Number of embeddings on each leaf node.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_index.metadata.config.algorithm_config.tree_ah_config`.
-    #[inline]
-    pub fn leaf_node_embedding_count(&self) -> rt::Token<rt::Number> { rt::get(self, "leaf_node_embedding_count") }
+	/// Number of embeddings on each leaf node.
+	///
+	/// The description is that of `google_vertex_ai_index.metadata.config.algorithm_config.tree_ah_config`.
+	#[inline]
+	pub fn leaf_node_embedding_count(&self) -> Token<Number> { get(self, "leaf_node_embedding_count") }
 
-    /// The default percentage of leaf nodes that any query may be searched.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_index.metadata.config.algorithm_config.tree_ah_config`.
-    #[inline]
-    pub fn leaf_nodes_to_search_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "leaf_nodes_to_search_percent") }
+	/// The default percentage of leaf nodes that any query may be searched.
+	///
+	/// The description is that of `google_vertex_ai_index.metadata.config.algorithm_config.tree_ah_config`.
+	#[inline]
+	pub fn leaf_nodes_to_search_percent(&self) -> Token<Number> { get(self, "leaf_nodes_to_search_percent") }
 }
 
 rt::shape!(VertexAiIndexIdentityOutputReference, VertexAiIndexIdentity, R0 = required::name);
 
 impl<R0> VertexAiIndexIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VertexAiIndexIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> VertexAiIndexIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl VertexAiIndexIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VertexAiIndexDeployedIndexesList = rt::List<VertexAiIndexDeployedIndexesOutputReference>;
-pub type VertexAiIndexIndexStatsList = rt::List<VertexAiIndexIndexStatsOutputReference>;
+pub type VertexAiIndexDeployedIndexesList = List<VertexAiIndexDeployedIndexesOutputReference>;
+pub type VertexAiIndexIndexStatsList = List<VertexAiIndexIndexStatsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_feature_online_store::{
-    VertexAiFeatureOnlineStoreOptimized as VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfig,
-    VertexAiFeatureOnlineStoreOptimizedOutputReference as VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference,
+	VertexAiFeatureOnlineStoreOptimized as VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfig,
+	VertexAiFeatureOnlineStoreOptimizedOutputReference as VertexAiIndexMetadataConfigAlgorithmConfigBruteForceConfigOutputReference,
 };

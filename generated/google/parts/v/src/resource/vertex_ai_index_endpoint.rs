@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_index_endpoint` resource.
 ///
@@ -16,339 +16,277 @@ use super::super::required;
 pub struct VertexAiIndexEndpoint(rt::Node);
 rt::root!(VertexAiIndexEndpoint, VertexAiIndexEndpointConfig, R0 = required::display_name);
 
-impl rt::Element for VertexAiIndexEndpoint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_index_endpoint";
+impl Element for VertexAiIndexEndpoint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_index_endpoint";
 }
 
 impl rt::Identified for VertexAiIndexEndpoint {
-    type Identity = VertexAiIndexEndpointIdentity;
+	type Identity = VertexAiIndexEndpointIdentity;
 }
 
 impl VertexAiIndexEndpoint {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<VertexAiIndexEndpointEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::optional("network").rules(&[rt::Rule::AtMostOne(&["network", "private_service_connect_config"])]),
-        rt::optional("private_service_connect_config").list().block::<VertexAiIndexEndpointPrivateServiceConnectConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::computed("public_endpoint_domain_name"),
-        rt::optional("public_endpoint_enabled"),
-        rt::optional("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiIndexEndpointTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<VertexAiIndexEndpointEncryptionSpecOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		optional("network").rules(&[rt::Rule::AtMostOne(&["network", "private_service_connect_config"])]),
+		optional("private_service_connect_config").list().block::<VertexAiIndexEndpointPrivateServiceConnectConfigOutputReference>().items(0, 1),
+		optional("project"),
+		computed("public_endpoint_domain_name"),
+		optional("public_endpoint_enabled"),
+		optional("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiIndexEndpointTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiIndexEndpointConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiIndexEndpointConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp of when the Index was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the Index was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the Index.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the Index.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the Index.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Index.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Customer-managed encryption key spec for an IndexEndpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> VertexAiIndexEndpointEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	/// Customer-managed encryption key spec for an IndexEndpoint.
+	#[inline]
+	pub fn encryption_spec(&self) -> VertexAiIndexEndpointEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// Used to perform consistent read-modify-write updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The labels with user-defined metadata to organize your Indexes.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels with user-defined metadata to organize your Indexes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource name of the Index.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the Index.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full name of the Google Compute Engine network to which the index endpoint should be peered.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The full name of the Google Compute Engine [network](https://cloud.google.com//compute/docs/networks-and-firewalls#networks)
-    /// to which the index endpoint should be peered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Optional.
+	#[inline]
+	pub fn private_service_connect_config(&self) -> VertexAiIndexEndpointPrivateServiceConnectConfigOutputReference { get(self, "private_service_connect_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_service_connect_config(&self) -> VertexAiIndexEndpointPrivateServiceConnectConfigOutputReference { rt::get(self, "private_service_connect_config") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// If publicEndpointEnabled is true, this field will be populated with the domain name to use for this index
+	/// endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_endpoint_domain_name(&self) -> Token<String> { get(self, "public_endpoint_domain_name") }
 
-    /// If publicEndpointEnabled is true, this field will be populated with the domain name to use for this index
-    /// endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_endpoint_domain_name(&self) -> rt::Token<String> { rt::get(self, "public_endpoint_domain_name") }
+	/// If true, the deployed index will be accessible through public endpoint.
+	#[inline]
+	pub fn public_endpoint_enabled(&self) -> Token<bool> { get(self, "public_endpoint_enabled") }
 
-    /// If true, the deployed index will be accessible through public endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn public_endpoint_enabled(&self) -> rt::Token<bool> { rt::get(self, "public_endpoint_enabled") }
+	/// The region of the index endpoint. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the index endpoint. eg us-central1
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiIndexEndpointTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiIndexEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp of when the Index was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the Index was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiIndexEndpointConfig<(R0,)> {
-    /// The display name of the Index. The name can be up to 128 characters long and can consist of any UTF-8
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexEndpointConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// The display name of the Index. The name can be up to 128 characters long and can consist of any UTF-8
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> VertexAiIndexEndpointConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> VertexAiIndexEndpointConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the Index.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the Index.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Customer-managed encryption key spec for an IndexEndpoint. If set, this IndexEndpoint and all sub-resources
-    /// of this IndexEndpoint will be secured by this key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<VertexAiIndexEndpointEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// Customer-managed encryption key spec for an IndexEndpoint. If set, this IndexEndpoint and all sub-resources
+	/// of this IndexEndpoint will be secured by this key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<VertexAiIndexEndpointEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// The labels with user-defined metadata to organize your Indexes.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels with user-defined metadata to organize your Indexes.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The full name of the Google Compute Engine [network](https://cloud.google.com//compute/docs/networks-and-firewalls#networks)
-    /// to which the index endpoint should be peered. Private services access must already be configured for the
-    /// network. If left unspecified, the index endpoint is not peered with any network. [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/insert): 'projects/{project}/global/networks/{network}'.
-    /// Where '{project}' is a project number, as in '12345', and '{network}' is network name.
-    ///
-    /// Rule: at most one of `network`, `private_service_connect_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The full name of the Google Compute Engine [network](https://cloud.google.com//compute/docs/networks-and-firewalls#networks)
+	/// to which the index endpoint should be peered. Private services access must already be configured for the
+	/// network. If left unspecified, the index endpoint is not peered with any network. [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/insert): 'projects/{project}/global/networks/{network}'.
+	/// Where '{project}' is a project number, as in '12345', and '{network}' is network name.
+	///
+	/// Rule: at most one of `network`, `private_service_connect_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Optional. Configuration for private service connect. 'network' and 'privateServiceConnectConfig' are
-    /// mutually exclusive.
-    ///
-    /// Rule: at most one of `network`, `private_service_connect_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_service_connect_config(self, build: impl rt::Build<VertexAiIndexEndpointPrivateServiceConnectConfig>) -> Self { rt::nest(self, "private_service_connect_config", build) }
+	/// Optional. Configuration for private service connect. 'network' and 'privateServiceConnectConfig' are
+	/// mutually exclusive.
+	///
+	/// Rule: at most one of `network`, `private_service_connect_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_service_connect_config(self, build: impl Build<VertexAiIndexEndpointPrivateServiceConnectConfig>) -> Self { nest(self, "private_service_connect_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// If true, the deployed index will be accessible through public endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn public_endpoint_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "public_endpoint_enabled", value) }
+	/// If true, the deployed index will be accessible through public endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn public_endpoint_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "public_endpoint_enabled", value) }
 
-    /// The region of the index endpoint. eg us-central1
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the index endpoint. eg us-central1
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiIndexEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiIndexEndpointTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiIndexEndpointPrivateServiceConnectConfigOutputReference, VertexAiIndexEndpointPrivateServiceConnectConfig, R0 = required::enable_private_service_connect);
 
 impl<R0> VertexAiIndexEndpointPrivateServiceConnectConfig<(R0,)> {
-    /// If set to true, the IndexEndpoint is created without private service access.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_private_service_connect(self, value: impl rt::Arg<rt::Token<bool>>) -> VertexAiIndexEndpointPrivateServiceConnectConfig<(rt::Given,)> { rt::set(self, "enable_private_service_connect", value) }
+	/// If set to true, the IndexEndpoint is created without private service access.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_private_service_connect(self, value: impl Arg<Token<bool>>) -> VertexAiIndexEndpointPrivateServiceConnectConfig<(rt::Given,)> { set(self, "enable_private_service_connect", value) }
 }
 
 impl<S> VertexAiIndexEndpointPrivateServiceConnectConfig<S> {
-    /// A list of Projects from which the forwarding rule will target the service attachment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_allowlist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "project_allowlist", value) }
+	/// A list of Projects from which the forwarding rule will target the service attachment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_allowlist(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "project_allowlist", value) }
 
-    /// List of projects and networks where the PSC endpoints will be created. This field is used by Online
-    /// Inference(Prediction) only.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn psc_automation_configs(self, build: impl rt::Build<VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigs>) -> Self { rt::nest(self, "psc_automation_configs", build) }
+	/// List of projects and networks where the PSC endpoints will be created. This field is used by Online
+	/// Inference(Prediction) only.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn psc_automation_configs(self, build: impl Build<VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigs>) -> Self { nest(self, "psc_automation_configs", build) }
 
-    /// Adds one `psc_automation_configs` for each of `items`.
-    #[track_caller]
-    pub fn psc_automation_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigs, I>) -> Self { rt::nest_each(self, "psc_automation_configs", items, build) }
+	/// Adds one `psc_automation_configs` for each of `items`.
+	#[track_caller]
+	pub fn psc_automation_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigs, I>) -> Self { nest_each(self, "psc_automation_configs", items, build) }
 }
 
 impl VertexAiIndexEndpointPrivateServiceConnectConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enable_private_service_connect"),
-        rt::optional("project_allowlist").list(),
-        rt::optional("psc_automation_configs").list().block::<VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enable_private_service_connect"),
+		optional("project_allowlist").list(),
+		optional("psc_automation_configs").list().block::<VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference>(),
+	];
 
-    /// If set to true, the IndexEndpoint is created without private service access.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_private_service_connect(&self) -> rt::Token<bool> { rt::get(self, "enable_private_service_connect") }
+	/// If set to true, the IndexEndpoint is created without private service access.
+	#[inline]
+	pub fn enable_private_service_connect(&self) -> Token<bool> { get(self, "enable_private_service_connect") }
 
-    /// A list of Projects from which the forwarding rule will target the service attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_allowlist(&self) -> rt::List<rt::Token<String>> { rt::get(self, "project_allowlist") }
+	/// A list of Projects from which the forwarding rule will target the service attachment.
+	#[inline]
+	pub fn project_allowlist(&self) -> List<Token<String>> { get(self, "project_allowlist") }
 
-    /// List of projects and networks where the PSC endpoints will be created.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_automation_configs(&self) -> rt::List<VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference> { rt::get(self, "psc_automation_configs") }
+	/// List of projects and networks where the PSC endpoints will be created.
+	#[inline]
+	pub fn psc_automation_configs(&self) -> List<VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference> { get(self, "psc_automation_configs") }
 }
 
 rt::shape!(VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference, VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigs, R0 = required::network, R1 = required::project_id);
 
 impl<R0, R1> VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigs<(R0, R1)> {
-    /// The full name of the Google Compute Engine [network](https://cloud.google.com/compute/docs/networks-and-firewalls#networks). [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/get):
-    /// projects/{project}/global/networks/{network}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigs<(rt::Given, R1)> { rt::set(self, "network", value) }
+	/// The full name of the Google Compute Engine [network](https://cloud.google.com/compute/docs/networks-and-firewalls#networks). [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/get):
+	/// projects/{project}/global/networks/{network}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigs<(rt::Given, R1)> { set(self, "network", value) }
 
-    /// Project id used to create forwarding rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigs<(R0, rt::Given)> { rt::set(self, "project_id", value) }
+	/// Project id used to create forwarding rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigs<(R0, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("network"), rt::required("project_id")];
+	const TABLE: &[rt::Member] = &[required("network"), required("project_id")];
 
-    /// The full name of the Google Compute Engine [network](https://cloud.google.com/compute/docs/networks-and-firewalls#networks). [Format](https://cloud.google.com/compute/docs/reference/rest/v1/networks/get):
-    /// projects/{project}/global/networks/{network}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The full name of the Google Compute Engine network. Format: projects/{project}/global/networks/{network}.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Project id used to create forwarding rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Project id used to create forwarding rule.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigsList = rt::List<VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference>;
+pub type VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigsList = List<VertexAiIndexEndpointPrivateServiceConnectConfigPscAutomationConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexEncryptionSpec as VertexAiIndexEndpointEncryptionSpec,
-    VertexAiIndexEncryptionSpecOutputReference as VertexAiIndexEndpointEncryptionSpecOutputReference,
-    VertexAiIndexTimeouts as VertexAiIndexEndpointTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiIndexEndpointTimeoutsOutputReference,
-    VertexAiIndexIdentity as VertexAiIndexEndpointIdentity,
-    VertexAiIndexIdentityOutputReference as VertexAiIndexEndpointIdentityOutputReference,
+	VertexAiIndexEncryptionSpec as VertexAiIndexEndpointEncryptionSpec,
+	VertexAiIndexEncryptionSpecOutputReference as VertexAiIndexEndpointEncryptionSpecOutputReference,
+	VertexAiIndexTimeouts as VertexAiIndexEndpointTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiIndexEndpointTimeoutsOutputReference,
+	VertexAiIndexIdentity as VertexAiIndexEndpointIdentity,
+	VertexAiIndexIdentityOutputReference as VertexAiIndexEndpointIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_index_endpoint_deployed_index` resource.
 ///
@@ -16,514 +16,444 @@ use super::super::required;
 pub struct VertexAiIndexEndpointDeployedIndex(rt::Node);
 rt::root!(VertexAiIndexEndpointDeployedIndex, VertexAiIndexEndpointDeployedIndexConfig, R0 = required::deployed_index_id, R1 = required::index, R2 = required::index_endpoint);
 
-impl rt::Element for VertexAiIndexEndpointDeployedIndex {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_index_endpoint_deployed_index";
+impl Element for VertexAiIndexEndpointDeployedIndex {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_index_endpoint_deployed_index";
 }
 
 impl VertexAiIndexEndpointDeployedIndex {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_resources").list().block::<VertexAiIndexEndpointDeployedIndexAutomaticResourcesOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("dedicated_resources").list().block::<VertexAiIndexEndpointDeployedIndexDedicatedResourcesOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("deployed_index_auth_config").list().block::<VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigOutputReference>().items(0, 1),
-        rt::required("deployed_index_id"),
-        rt::optional("deployment_group"),
-        rt::optional("display_name"),
-        rt::optional("enable_access_logging"),
-        rt::computed("id"),
-        rt::required("index"),
-        rt::required("index_endpoint"),
-        rt::computed("index_sync_time"),
-        rt::computed("name"),
-        rt::computed("private_endpoints").list().object::<VertexAiIndexEndpointDeployedIndexPrivateEndpointsOutputReference>(),
-        rt::optional("region"),
-        rt::optional("reserved_ip_ranges").list(),
-        rt::optional("timeouts").block::<VertexAiIndexEndpointDeployedIndexTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_resources").list().block::<VertexAiIndexEndpointDeployedIndexAutomaticResourcesOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("dedicated_resources").list().block::<VertexAiIndexEndpointDeployedIndexDedicatedResourcesOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("deployed_index_auth_config").list().block::<VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigOutputReference>().items(0, 1),
+		required("deployed_index_id"),
+		optional("deployment_group"),
+		optional("display_name"),
+		optional("enable_access_logging"),
+		computed("id"),
+		required("index"),
+		required("index_endpoint"),
+		computed("index_sync_time"),
+		computed("name"),
+		computed("private_endpoints").list().object::<VertexAiIndexEndpointDeployedIndexPrivateEndpointsOutputReference>(),
+		optional("region"),
+		optional("reserved_ip_ranges").list(),
+		optional("timeouts").block::<VertexAiIndexEndpointDeployedIndexTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiIndexEndpointDeployedIndexConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiIndexEndpointDeployedIndexConfig>) -> Self { declare(stack, id, build) }
 
-    /// A description of resources that the DeployedIndex uses, which to large degree are decided by Vertex AI, and
-    /// optionally allows only a modest additional configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automatic_resources(&self) -> VertexAiIndexEndpointDeployedIndexAutomaticResourcesOutputReference { rt::get(self, "automatic_resources") }
+	/// A description of resources that the DeployedIndex uses, which to large degree are decided by Vertex AI, and
+	/// optionally allows only a modest additional configuration.
+	#[inline]
+	pub fn automatic_resources(&self) -> VertexAiIndexEndpointDeployedIndexAutomaticResourcesOutputReference { get(self, "automatic_resources") }
 
-    /// The timestamp of when the Index was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the Index was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// A description of resources that are dedicated to the DeployedIndex, and that need a higher degree of manual
-    /// configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dedicated_resources(&self) -> VertexAiIndexEndpointDeployedIndexDedicatedResourcesOutputReference { rt::get(self, "dedicated_resources") }
+	/// A description of resources that are dedicated to the DeployedIndex, and that need a higher degree of manual
+	/// configuration.
+	#[inline]
+	pub fn dedicated_resources(&self) -> VertexAiIndexEndpointDeployedIndexDedicatedResourcesOutputReference { get(self, "dedicated_resources") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// If set, the authentication is enabled for the private endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deployed_index_auth_config(&self) -> VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigOutputReference { rt::get(self, "deployed_index_auth_config") }
+	/// If set, the authentication is enabled for the private endpoint.
+	#[inline]
+	pub fn deployed_index_auth_config(&self) -> VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigOutputReference { get(self, "deployed_index_auth_config") }
 
-    /// The user specified ID of the DeployedIndex.
-    ///
-    /// Required.
-    #[inline]
-    pub fn deployed_index_id(&self) -> rt::Token<String> { rt::get(self, "deployed_index_id") }
+	/// The user specified ID of the DeployedIndex.
+	#[inline]
+	pub fn deployed_index_id(&self) -> Token<String> { get(self, "deployed_index_id") }
 
-    /// The deployment group can be no longer than 64 characters (eg: 'test', 'prod').
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deployment_group(&self) -> rt::Token<String> { rt::get(self, "deployment_group") }
+	/// The deployment group can be no longer than 64 characters (eg: 'test', 'prod').
+	#[inline]
+	pub fn deployment_group(&self) -> Token<String> { get(self, "deployment_group") }
 
-    /// The display name of the Index.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Index.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// If true, private endpoint's access logs are sent to Cloud Logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_access_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_access_logging") }
+	/// If true, private endpoint's access logs are sent to Cloud Logging.
+	#[inline]
+	pub fn enable_access_logging(&self) -> Token<bool> { get(self, "enable_access_logging") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the Index this is the deployment of.
-    ///
-    /// Required.
-    #[inline]
-    pub fn index(&self) -> rt::Token<String> { rt::get(self, "index") }
+	/// The name of the Index this is the deployment of.
+	#[inline]
+	pub fn index(&self) -> Token<String> { get(self, "index") }
 
-    /// Identifies the index endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn index_endpoint(&self) -> rt::Token<String> { rt::get(self, "index_endpoint") }
+	/// Identifies the index endpoint.
+	#[inline]
+	pub fn index_endpoint(&self) -> Token<String> { get(self, "index_endpoint") }
 
-    /// The DeployedIndex may depend on various data on its original Index. Additionally when certain changes to the
-    /// original Index are being done (e.g. when what the Index contains is being changed) the DeployedIndex may be
-    /// asynchronously updated in the background to reflect these changes. If this timestamp's value is at least the [Index.update_time](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.indexes#Index.FIELDS.update_time)
-    /// of the original Index, it means that this DeployedIndex and the original Index are in sync. If this
-    /// timestamp is older, then to see which updates this DeployedIndex already contains (and which it does not),
-    /// one must [list](https://cloud.google.com/vertex-ai/docs/reference/rest/v1beta1/projects.locations.operations/list#google.longrunning.Operations.ListOperations)
-    /// the operations that are running on the original Index. Only the successfully completed Operations with
-    /// updateTime equal or before this sync time are contained in this DeployedIndex.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn index_sync_time(&self) -> rt::Token<String> { rt::get(self, "index_sync_time") }
+	/// The DeployedIndex may depend on various data on its original Index. Additionally when certain changes to the
+	/// original Index are being done (e.g. when what the Index contains is being changed) the DeployedIndex may be
+	/// asynchronously updated in the background to reflect these changes. If this timestamp's value is at least the [Index.update_time](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.indexes#Index.FIELDS.update_time)
+	/// of the original Index, it means that this DeployedIndex and the original Index are in sync. If this
+	/// timestamp is older, then to see which updates this DeployedIndex already contains (and which it does not),
+	/// one must [list](https://cloud.google.com/vertex-ai/docs/reference/rest/v1beta1/projects.locations.operations/list#google.longrunning.Operations.ListOperations)
+	/// the operations that are running on the original Index. Only the successfully completed Operations with
+	/// updateTime equal or before this sync time are contained in this DeployedIndex.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn index_sync_time(&self) -> Token<String> { get(self, "index_sync_time") }
 
-    /// The name of the DeployedIndex resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the DeployedIndex resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Provides paths for users to send requests directly to the deployed index services running on Cloud via
-    /// private services access. This field is populated if [network](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.indexEndpoints#IndexEndpoint.FIELDS.network)
-    /// is configured.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_endpoints(&self) -> rt::List<VertexAiIndexEndpointDeployedIndexPrivateEndpointsOutputReference> { rt::get(self, "private_endpoints") }
+	/// Provides paths for users to send requests directly to the deployed index services running on Cloud via
+	/// private services access. This field is populated if [network](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.indexEndpoints#IndexEndpoint.FIELDS.network)
+	/// is configured.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_endpoints(&self) -> List<VertexAiIndexEndpointDeployedIndexPrivateEndpointsOutputReference> { get(self, "private_endpoints") }
 
-    /// The region of the index endpoint deployment. eg us-central1
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the index endpoint deployment. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// A list of reserved ip ranges under the VPC network that can be used for this DeployedIndex.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reserved_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "reserved_ip_ranges") }
+	/// A list of reserved ip ranges under the VPC network that can be used for this DeployedIndex.
+	#[inline]
+	pub fn reserved_ip_ranges(&self) -> List<Token<String>> { get(self, "reserved_ip_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiIndexEndpointDeployedIndexTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiIndexEndpointDeployedIndexTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VertexAiIndexEndpointDeployedIndexConfig<(R0, R1, R2)> {
-    /// The user specified ID of the DeployedIndex. The ID can be up to 128 characters long and must start with a
-    /// letter and only contain letters, numbers, and underscores. The ID must be unique within the project it is
-    /// created in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn deployed_index_id(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexEndpointDeployedIndexConfig<(rt::Given, R1, R2)> { rt::set(self, "deployed_index_id", value) }
+	/// The user specified ID of the DeployedIndex. The ID can be up to 128 characters long and must start with a
+	/// letter and only contain letters, numbers, and underscores. The ID must be unique within the project it is
+	/// created in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn deployed_index_id(self, value: impl Arg<Token<String>>) -> VertexAiIndexEndpointDeployedIndexConfig<(rt::Given, R1, R2)> { set(self, "deployed_index_id", value) }
 
-    /// The name of the Index this is the deployment of.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn index(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexEndpointDeployedIndexConfig<(R0, rt::Given, R2)> { rt::set(self, "index", value) }
+	/// The name of the Index this is the deployment of.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn index(self, value: impl Arg<Token<String>>) -> VertexAiIndexEndpointDeployedIndexConfig<(R0, rt::Given, R2)> { set(self, "index", value) }
 
-    /// Identifies the index endpoint. Must be in the format 'projects/{{project}}/locations/{{region}}/indexEndpoints/{{indexEndpoint}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn index_endpoint(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiIndexEndpointDeployedIndexConfig<(R0, R1, rt::Given)> { rt::set(self, "index_endpoint", value) }
+	/// Identifies the index endpoint. Must be in the format 'projects/{{project}}/locations/{{region}}/indexEndpoints/{{indexEndpoint}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn index_endpoint(self, value: impl Arg<Token<String>>) -> VertexAiIndexEndpointDeployedIndexConfig<(R0, R1, rt::Given)> { set(self, "index_endpoint", value) }
 }
 
 impl<S> VertexAiIndexEndpointDeployedIndexConfig<S> {
-    /// A description of resources that the DeployedIndex uses, which to large degree are decided by Vertex AI, and
-    /// optionally allows only a modest additional configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automatic_resources(self, build: impl rt::Build<VertexAiIndexEndpointDeployedIndexAutomaticResources>) -> Self { rt::nest(self, "automatic_resources", build) }
+	/// A description of resources that the DeployedIndex uses, which to large degree are decided by Vertex AI, and
+	/// optionally allows only a modest additional configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automatic_resources(self, build: impl Build<VertexAiIndexEndpointDeployedIndexAutomaticResources>) -> Self { nest(self, "automatic_resources", build) }
 
-    /// A description of resources that are dedicated to the DeployedIndex, and that need a higher degree of manual
-    /// configuration. The field minReplicaCount must be set to a value strictly greater than 0, or else validation
-    /// will fail. We don't provide SLA when minReplicaCount=1. If maxReplicaCount is not set, the default value is
-    /// minReplicaCount. The max allowed replica count is 1000.
-    ///
-    /// Available machine types for SMALL shard: e2-standard-2 and all machine types available for MEDIUM and LARGE
-    /// shard.
-    ///
-    /// Available machine types for MEDIUM shard: e2-standard-16 and all machine types available for LARGE shard.
-    ///
-    /// Available machine types for LARGE shard: e2-highmem-16, n2d-standard-32.
-    ///
-    /// n1-standard-16 and n1-standard-32 are still available, but we recommend e2-standard-16 and e2-highmem-16 for
-    /// cost efficiency.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dedicated_resources(self, build: impl rt::Build<VertexAiIndexEndpointDeployedIndexDedicatedResources>) -> Self { rt::nest(self, "dedicated_resources", build) }
+	/// A description of resources that are dedicated to the DeployedIndex, and that need a higher degree of manual
+	/// configuration. The field minReplicaCount must be set to a value strictly greater than 0, or else validation
+	/// will fail. We don't provide SLA when minReplicaCount=1. If maxReplicaCount is not set, the default value is
+	/// minReplicaCount. The max allowed replica count is 1000.
+	///
+	/// Available machine types for SMALL shard: e2-standard-2 and all machine types available for MEDIUM and LARGE
+	/// shard.
+	///
+	/// Available machine types for MEDIUM shard: e2-standard-16 and all machine types available for LARGE shard.
+	///
+	/// Available machine types for LARGE shard: e2-highmem-16, n2d-standard-32.
+	///
+	/// n1-standard-16 and n1-standard-32 are still available, but we recommend e2-standard-16 and e2-highmem-16 for
+	/// cost efficiency.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dedicated_resources(self, build: impl Build<VertexAiIndexEndpointDeployedIndexDedicatedResources>) -> Self { nest(self, "dedicated_resources", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If set, the authentication is enabled for the private endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deployed_index_auth_config(self, build: impl rt::Build<VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfig>) -> Self { rt::nest(self, "deployed_index_auth_config", build) }
+	/// If set, the authentication is enabled for the private endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deployed_index_auth_config(self, build: impl Build<VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfig>) -> Self { nest(self, "deployed_index_auth_config", build) }
 
-    /// The deployment group can be no longer than 64 characters (eg: 'test', 'prod'). If not set, we will use the 'default'
-    /// deployment group. Creating deployment_groups with reserved_ip_ranges is a recommended practice when the
-    /// peered network has multiple peering ranges. This creates your deployments from predictable IP spaces for
-    /// easier traffic administration. Also, one deployment_group (except 'default') can only be used with the same
-    /// reserved_ip_ranges which means if the deployment_group has been used with reserved_ip_ranges: \[a, b, c\],
-    /// using it with \[a, b\] or \[d, e\] is disallowed. [See the official documentation
-    /// here](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.indexEndpoints#DeployedIndex.FIELDS.deployment_group).
-    /// Note: we only support up to 5 deployment groups (not including 'default').
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deployment_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deployment_group", value) }
+	/// The deployment group can be no longer than 64 characters (eg: 'test', 'prod'). If not set, we will use the 'default'
+	/// deployment group. Creating deployment_groups with reserved_ip_ranges is a recommended practice when the
+	/// peered network has multiple peering ranges. This creates your deployments from predictable IP spaces for
+	/// easier traffic administration. Also, one deployment_group (except 'default') can only be used with the same
+	/// reserved_ip_ranges which means if the deployment_group has been used with reserved_ip_ranges: \[a, b, c\],
+	/// using it with \[a, b\] or \[d, e\] is disallowed. [See the official documentation
+	/// here](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.indexEndpoints#DeployedIndex.FIELDS.deployment_group).
+	/// Note: we only support up to 5 deployment groups (not including 'default').
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deployment_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deployment_group", value) }
 
-    /// The display name of the Index. The name can be up to 128 characters long and can consist of any UTF-8
-    /// characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the Index. The name can be up to 128 characters long and can consist of any UTF-8
+	/// characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// If true, private endpoint's access logs are sent to Cloud Logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_access_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_access_logging", value) }
+	/// If true, private endpoint's access logs are sent to Cloud Logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_access_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_access_logging", value) }
 
-    /// The region of the index endpoint deployment. eg us-central1
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the index endpoint deployment. eg us-central1
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// A list of reserved ip ranges under the VPC network that can be used for this DeployedIndex. If set, we will
-    /// deploy the index within the provided ip ranges. Otherwise, the index might be deployed to any ip ranges
-    /// under the provided VPC network.
-    ///
-    /// The value should be the name of the address (<https://cloud.google.com/compute/docs/reference/rest/v1/addresses>)
-    /// Example: \['vertex-ai-ip-range'\].
-    ///
-    /// For more information about subnets and network IP ranges, please see <https://cloud.google.com/vpc/docs/subnets#manually_created_subnet_ip_ranges>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reserved_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "reserved_ip_ranges", value) }
+	/// A list of reserved ip ranges under the VPC network that can be used for this DeployedIndex. If set, we will
+	/// deploy the index within the provided ip ranges. Otherwise, the index might be deployed to any ip ranges
+	/// under the provided VPC network.
+	///
+	/// The value should be the name of the address (<https://cloud.google.com/compute/docs/reference/rest/v1/addresses>)
+	/// Example: \['vertex-ai-ip-range'\].
+	///
+	/// For more information about subnets and network IP ranges, please see <https://cloud.google.com/vpc/docs/subnets#manually_created_subnet_ip_ranges>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reserved_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "reserved_ip_ranges", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiIndexEndpointDeployedIndexTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiIndexEndpointDeployedIndexTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiIndexEndpointDeployedIndexAutomaticResourcesOutputReference, VertexAiIndexEndpointDeployedIndexAutomaticResources);
 
 impl<S> VertexAiIndexEndpointDeployedIndexAutomaticResources<S> {
-    /// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
-    /// If maxReplicaCount is not set, the default value is minReplicaCount. The max allowed replica count is 1000.
-    ///
-    /// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
-    /// If the requested value is too large, the deployment will error, but if deployment succeeds then the ability
-    /// to scale the model to that many replicas is guaranteed (barring service outages). If traffic against the
-    /// DeployedModel increases beyond what its replicas at maximum may handle, a portion of the traffic will be
-    /// dropped. If this value is not provided, a no upper bound for scaling under heavy traffic will be assume,
-    /// though Vertex AI may be unable to scale beyond certain replica number.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_index_endpoint_deployed_index.automatic_resources`.
-    #[track_caller]
-    pub fn max_replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_replica_count", value) }
+	/// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
+	/// If maxReplicaCount is not set, the default value is minReplicaCount. The max allowed replica count is 1000.
+	///
+	/// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
+	/// If the requested value is too large, the deployment will error, but if deployment succeeds then the ability
+	/// to scale the model to that many replicas is guaranteed (barring service outages). If traffic against the
+	/// DeployedModel increases beyond what its replicas at maximum may handle, a portion of the traffic will be
+	/// dropped. If this value is not provided, a no upper bound for scaling under heavy traffic will be assume,
+	/// though Vertex AI may be unable to scale beyond certain replica number.
+	///
+	/// Optional. The description is that of `google_vertex_ai_index_endpoint_deployed_index.automatic_resources`.
+	#[track_caller]
+	pub fn max_replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_replica_count", value) }
 
-    /// The minimum number of replicas this DeployedModel will be always deployed on. If minReplicaCount is not set,
-    /// the default value is 2 (we don't provide SLA when minReplicaCount=1).
-    ///
-    /// If traffic against it increases, it may dynamically be deployed onto more replicas up to [maxReplicaCount](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/AutomaticResources#FIELDS.max_replica_count),
-    /// and as traffic decreases, some of these extra replicas may be freed. If the requested value is too large,
-    /// the deployment will error.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_index_endpoint_deployed_index.automatic_resources`.
-    #[track_caller]
-    pub fn min_replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_replica_count", value) }
+	/// The minimum number of replicas this DeployedModel will be always deployed on. If minReplicaCount is not set,
+	/// the default value is 2 (we don't provide SLA when minReplicaCount=1).
+	///
+	/// If traffic against it increases, it may dynamically be deployed onto more replicas up to [maxReplicaCount](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/AutomaticResources#FIELDS.max_replica_count),
+	/// and as traffic decreases, some of these extra replicas may be freed. If the requested value is too large,
+	/// the deployment will error.
+	///
+	/// Optional. The description is that of `google_vertex_ai_index_endpoint_deployed_index.automatic_resources`.
+	#[track_caller]
+	pub fn min_replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_replica_count", value) }
 }
 
 impl VertexAiIndexEndpointDeployedIndexAutomaticResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_replica_count"),
-        rt::optional("min_replica_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("max_replica_count"), optional("min_replica_count")];
 
-    /// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_index_endpoint_deployed_index.automatic_resources`.
-    #[inline]
-    pub fn max_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_replica_count") }
+	/// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
+	///
+	/// The description is that of `google_vertex_ai_index_endpoint_deployed_index.automatic_resources`.
+	#[inline]
+	pub fn max_replica_count(&self) -> Token<Number> { get(self, "max_replica_count") }
 
-    /// The minimum number of replicas this DeployedModel will be always deployed on.
-    ///
-    /// Optional. The description is that of `google_vertex_ai_index_endpoint_deployed_index.automatic_resources`.
-    #[inline]
-    pub fn min_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_replica_count") }
+	/// The minimum number of replicas this DeployedModel will be always deployed on.
+	///
+	/// The description is that of `google_vertex_ai_index_endpoint_deployed_index.automatic_resources`.
+	#[inline]
+	pub fn min_replica_count(&self) -> Token<Number> { get(self, "min_replica_count") }
 }
 
 rt::shape!(VertexAiIndexEndpointDeployedIndexDedicatedResourcesOutputReference, VertexAiIndexEndpointDeployedIndexDedicatedResources, R0 = required::machine_spec, R1 = required::min_replica_count);
 
 impl<R0, R1> VertexAiIndexEndpointDeployedIndexDedicatedResources<(R0, R1)> {
-    /// The minimum number of replicas this DeployedModel will be always deployed on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_spec(self, build: impl rt::Build<VertexAiIndexEndpointDeployedIndexDedicatedResourcesMachineSpec>) -> VertexAiIndexEndpointDeployedIndexDedicatedResources<(rt::Given, R1)> { rt::nest(self, "machine_spec", build) }
+	/// The minimum number of replicas this DeployedModel will be always deployed on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_spec(self, build: impl Build<VertexAiIndexEndpointDeployedIndexDedicatedResourcesMachineSpec>) -> VertexAiIndexEndpointDeployedIndexDedicatedResources<(rt::Given, R1)> { nest(self, "machine_spec", build) }
 
-    /// The minimum number of machine replicas this DeployedModel will be always deployed on. This value must be
-    /// greater than or equal to 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min_replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VertexAiIndexEndpointDeployedIndexDedicatedResources<(R0, rt::Given)> { rt::set(self, "min_replica_count", value) }
+	/// The minimum number of machine replicas this DeployedModel will be always deployed on. This value must be
+	/// greater than or equal to 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min_replica_count(self, value: impl Arg<Token<Number>>) -> VertexAiIndexEndpointDeployedIndexDedicatedResources<(R0, rt::Given)> { set(self, "min_replica_count", value) }
 }
 
 impl<S> VertexAiIndexEndpointDeployedIndexDedicatedResources<S> {
-    /// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
-    /// If maxReplicaCount is not set, the default value is minReplicaCount
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_replica_count", value) }
+	/// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
+	/// If maxReplicaCount is not set, the default value is minReplicaCount
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_replica_count", value) }
 }
 
 impl VertexAiIndexEndpointDeployedIndexDedicatedResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("machine_spec").list().block::<VertexAiIndexEndpointDeployedIndexDedicatedResourcesMachineSpecOutputReference>().items(1, 1),
-        rt::optional("max_replica_count"),
-        rt::required("min_replica_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("machine_spec").list().block::<VertexAiIndexEndpointDeployedIndexDedicatedResourcesMachineSpecOutputReference>().items(1, 1),
+		optional("max_replica_count"),
+		required("min_replica_count"),
+	];
 
-    /// The minimum number of replicas this DeployedModel will be always deployed on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_spec(&self) -> VertexAiIndexEndpointDeployedIndexDedicatedResourcesMachineSpecOutputReference { rt::get(self, "machine_spec") }
+	/// The minimum number of replicas this DeployedModel will be always deployed on.
+	#[inline]
+	pub fn machine_spec(&self) -> VertexAiIndexEndpointDeployedIndexDedicatedResourcesMachineSpecOutputReference { get(self, "machine_spec") }
 
-    /// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_replica_count") }
+	/// The maximum number of replicas this DeployedModel may be deployed on when the traffic against it increases.
+	#[inline]
+	pub fn max_replica_count(&self) -> Token<Number> { get(self, "max_replica_count") }
 
-    /// The minimum number of machine replicas this DeployedModel will be always deployed on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn min_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_replica_count") }
+	/// The minimum number of machine replicas this DeployedModel will be always deployed on.
+	#[inline]
+	pub fn min_replica_count(&self) -> Token<Number> { get(self, "min_replica_count") }
 }
 
 rt::shape!(VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigOutputReference, VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfig);
 
 impl<S> VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfig<S> {
-    /// Defines the authentication provider that the DeployedIndex uses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_provider(self, build: impl rt::Build<VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigAuthProvider>) -> Self { rt::nest(self, "auth_provider", build) }
+	/// Defines the authentication provider that the DeployedIndex uses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_provider(self, build: impl Build<VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigAuthProvider>) -> Self { nest(self, "auth_provider", build) }
 }
 
 impl VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auth_provider").list().block::<VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigAuthProviderOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("auth_provider").list().block::<VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigAuthProviderOutputReference>().items(0, 1)];
 
-    /// Defines the authentication provider that the DeployedIndex uses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_provider(&self) -> VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigAuthProviderOutputReference { rt::get(self, "auth_provider") }
+	/// Defines the authentication provider that the DeployedIndex uses.
+	#[inline]
+	pub fn auth_provider(&self) -> VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigAuthProviderOutputReference { get(self, "auth_provider") }
 }
 
 rt::shape!(VertexAiIndexEndpointDeployedIndexPrivateEndpointsOutputReference);
 
 impl VertexAiIndexEndpointDeployedIndexPrivateEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_grpc_address"),
-        rt::optional("psc_automated_endpoints").list().object::<VertexAiIndexEndpointDeployedIndexPrivateEndpointsPscAutomatedEndpointsOutputReference>(),
-        rt::optional("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("match_grpc_address"),
+		optional("psc_automated_endpoints").list().object::<VertexAiIndexEndpointDeployedIndexPrivateEndpointsPscAutomatedEndpointsOutputReference>(),
+		optional("service_attachment"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn match_grpc_address(&self) -> rt::Token<String> { rt::get(self, "match_grpc_address") }
+	#[inline]
+	pub fn match_grpc_address(&self) -> Token<String> { get(self, "match_grpc_address") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_automated_endpoints(&self) -> rt::List<VertexAiIndexEndpointDeployedIndexPrivateEndpointsPscAutomatedEndpointsOutputReference> { rt::get(self, "psc_automated_endpoints") }
+	#[inline]
+	pub fn psc_automated_endpoints(&self) -> List<VertexAiIndexEndpointDeployedIndexPrivateEndpointsPscAutomatedEndpointsOutputReference> { get(self, "psc_automated_endpoints") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(VertexAiIndexEndpointDeployedIndexDedicatedResourcesMachineSpecOutputReference, VertexAiIndexEndpointDeployedIndexDedicatedResourcesMachineSpec);
 
 impl<S> VertexAiIndexEndpointDeployedIndexDedicatedResourcesMachineSpec<S> {
-    /// The type of the machine.
-    ///
-    /// See the [list of machine types supported for
-    /// prediction](https://cloud.google.com/vertex-ai/docs/predictions/configure-compute#machine-types)
-    ///
-    /// See the [list of machine types supported for custom
-    /// training](https://cloud.google.com/vertex-ai/docs/training/configure-compute#machine-types).
-    ///
-    /// For [DeployedModel](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.endpoints#DeployedModel)
-    /// this field is optional, and the default value is n1-standard-2. For [BatchPredictionJob](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.batchPredictionJobs#BatchPredictionJob)
-    /// or as part of [WorkerPoolSpec](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/CustomJobSpec#WorkerPoolSpec)
-    /// this field is required.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The type of the machine.
+	///
+	/// See the [list of machine types supported for
+	/// prediction](https://cloud.google.com/vertex-ai/docs/predictions/configure-compute#machine-types)
+	///
+	/// See the [list of machine types supported for custom
+	/// training](https://cloud.google.com/vertex-ai/docs/training/configure-compute#machine-types).
+	///
+	/// For [DeployedModel](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.endpoints#DeployedModel)
+	/// this field is optional, and the default value is n1-standard-2. For [BatchPredictionJob](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.batchPredictionJobs#BatchPredictionJob)
+	/// or as part of [WorkerPoolSpec](https://cloud.google.com/vertex-ai/docs/reference/rest/v1/CustomJobSpec#WorkerPoolSpec)
+	/// this field is required.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 }
 
 impl VertexAiIndexEndpointDeployedIndexDedicatedResourcesMachineSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("machine_type")];
+	const TABLE: &[rt::Member] = &[optional("machine_type")];
 
-    /// The type of the machine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The type of the machine.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 }
 
 rt::shape!(VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigAuthProviderOutputReference, VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigAuthProvider);
 
 impl<S> VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigAuthProvider<S> {
-    /// A list of allowed JWT issuers. Each entry must be a valid Google service account, in the following format:
-    /// service-account-name@project-id.iam.gserviceaccount.com
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_issuers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_issuers", value) }
+	/// A list of allowed JWT issuers. Each entry must be a valid Google service account, in the following format:
+	/// service-account-name@project-id.iam.gserviceaccount.com
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_issuers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_issuers", value) }
 
-    /// The list of JWT audiences. that are allowed to access. A JWT containing any of these audiences will be
-    /// accepted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audiences(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "audiences", value) }
+	/// The list of JWT audiences. that are allowed to access. A JWT containing any of these audiences will be
+	/// accepted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audiences(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "audiences", value) }
 }
 
 impl VertexAiIndexEndpointDeployedIndexDeployedIndexAuthConfigAuthProviderOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_issuers").list(),
-        rt::optional("audiences").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allowed_issuers").list(), optional("audiences").list()];
 
-    /// A list of allowed JWT issuers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_issuers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_issuers") }
+	/// A list of allowed JWT issuers.
+	#[inline]
+	pub fn allowed_issuers(&self) -> List<Token<String>> { get(self, "allowed_issuers") }
 
-    /// The list of JWT audiences. that are allowed to access.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audiences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "audiences") }
+	/// The list of JWT audiences. that are allowed to access.
+	#[inline]
+	pub fn audiences(&self) -> List<Token<String>> { get(self, "audiences") }
 }
 
 rt::shape!(VertexAiIndexEndpointDeployedIndexPrivateEndpointsPscAutomatedEndpointsOutputReference);
 
 impl VertexAiIndexEndpointDeployedIndexPrivateEndpointsPscAutomatedEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_address"),
-        rt::optional("network"),
-        rt::optional("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("match_address"), optional("network"), optional("project_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn match_address(&self) -> rt::Token<String> { rt::get(self, "match_address") }
+	#[inline]
+	pub fn match_address(&self) -> Token<String> { get(self, "match_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VertexAiIndexEndpointDeployedIndexPrivateEndpointsList = rt::List<VertexAiIndexEndpointDeployedIndexPrivateEndpointsOutputReference>;
-pub type VertexAiIndexEndpointDeployedIndexPrivateEndpointsPscAutomatedEndpointsList = rt::List<VertexAiIndexEndpointDeployedIndexPrivateEndpointsPscAutomatedEndpointsOutputReference>;
+pub type VertexAiIndexEndpointDeployedIndexPrivateEndpointsList = List<VertexAiIndexEndpointDeployedIndexPrivateEndpointsOutputReference>;
+pub type VertexAiIndexEndpointDeployedIndexPrivateEndpointsPscAutomatedEndpointsList = List<VertexAiIndexEndpointDeployedIndexPrivateEndpointsPscAutomatedEndpointsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexTimeouts as VertexAiIndexEndpointDeployedIndexTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiIndexEndpointDeployedIndexTimeoutsOutputReference,
+	VertexAiIndexTimeouts as VertexAiIndexEndpointDeployedIndexTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiIndexEndpointDeployedIndexTimeoutsOutputReference,
 };

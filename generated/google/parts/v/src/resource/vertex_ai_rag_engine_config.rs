@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_rag_engine_config` resource.
 ///
@@ -16,197 +16,158 @@ use super::super::required;
 pub struct VertexAiRagEngineConfig(rt::Node);
 rt::root!(VertexAiRagEngineConfig, VertexAiRagEngineConfigConfig, R0 = required::rag_managed_db_config);
 
-impl rt::Element for VertexAiRagEngineConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_rag_engine_config";
+impl Element for VertexAiRagEngineConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_rag_engine_config";
 }
 
 impl rt::Identified for VertexAiRagEngineConfig {
-    type Identity = VertexAiRagEngineConfigIdentity;
+	type Identity = VertexAiRagEngineConfigIdentity;
 }
 
 impl VertexAiRagEngineConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("rag_managed_db_config").list().block::<VertexAiRagEngineConfigRagManagedDbConfigOutputReference>().items(1, 1),
-        rt::optional("region"),
-        rt::optional("timeouts").block::<VertexAiRagEngineConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		required("rag_managed_db_config").list().block::<VertexAiRagEngineConfigRagManagedDbConfigOutputReference>().items(1, 1),
+		optional("region"),
+		optional("timeouts").block::<VertexAiRagEngineConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiRagEngineConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiRagEngineConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of the Dataset. This value is set by Google.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the Dataset. This value is set by Google.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Required.
+	#[inline]
+	pub fn rag_managed_db_config(&self) -> VertexAiRagEngineConfigRagManagedDbConfigOutputReference { get(self, "rag_managed_db_config") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rag_managed_db_config(&self) -> VertexAiRagEngineConfigRagManagedDbConfigOutputReference { rt::get(self, "rag_managed_db_config") }
+	/// The region of the RagEngineConfig. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the RagEngineConfig. eg us-central1
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiRagEngineConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiRagEngineConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiRagEngineConfigConfig<(R0,)> {
-    /// Required. The config of the RagManagedDb used by RagEngine.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rag_managed_db_config(self, build: impl rt::Build<VertexAiRagEngineConfigRagManagedDbConfig>) -> VertexAiRagEngineConfigConfig<(rt::Given,)> { rt::nest(self, "rag_managed_db_config", build) }
+	/// Required. The config of the RagManagedDb used by RagEngine.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rag_managed_db_config(self, build: impl Build<VertexAiRagEngineConfigRagManagedDbConfig>) -> VertexAiRagEngineConfigConfig<(rt::Given,)> { nest(self, "rag_managed_db_config", build) }
 }
 
 impl<S> VertexAiRagEngineConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The region of the RagEngineConfig. eg us-central1
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The region of the RagEngineConfig. eg us-central1
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiRagEngineConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiRagEngineConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiRagEngineConfigRagManagedDbConfigOutputReference, VertexAiRagEngineConfigRagManagedDbConfig);
 
 impl<S> VertexAiRagEngineConfigRagManagedDbConfig<S> {
-    /// Basic tier is a cost-effective and low compute tier suitable for the following cases: Experimenting with
-    /// RagManagedDb, Small data size, Latency insensitive workload, Only using RAG Engine with external vector DBs.
-    /// NOTE: This is the default tier if not explicitly chosen.
-    ///
-    /// Rule: at most one of `basic`, `scaled`, `unprovisioned`. Rule: `basic` or `scaled` or `unprovisioned` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn basic(self, build: impl rt::Build<VertexAiRagEngineConfigRagManagedDbConfigBasic>) -> Self { rt::nest(self, "basic", build) }
+	/// Basic tier is a cost-effective and low compute tier suitable for the following cases: Experimenting with
+	/// RagManagedDb, Small data size, Latency insensitive workload, Only using RAG Engine with external vector DBs.
+	/// NOTE: This is the default tier if not explicitly chosen.
+	///
+	/// Rule: at most one of `basic`, `scaled`, `unprovisioned`. Rule: `basic` or `scaled` or `unprovisioned` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn basic(self, build: impl Build<VertexAiRagEngineConfigRagManagedDbConfigBasic>) -> Self { nest(self, "basic", build) }
 
-    /// Scaled tier offers production grade performance along with autoscaling functionality. It is suitable for
-    /// customers with large amounts of data or performance sensitive workloads.
-    ///
-    /// Rule: at most one of `basic`, `scaled`, `unprovisioned`. Rule: `basic` or `scaled` or `unprovisioned` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scaled(self, build: impl rt::Build<VertexAiRagEngineConfigRagManagedDbConfigBasic>) -> Self { rt::nest(self, "scaled", build) }
+	/// Scaled tier offers production grade performance along with autoscaling functionality. It is suitable for
+	/// customers with large amounts of data or performance sensitive workloads.
+	///
+	/// Rule: at most one of `basic`, `scaled`, `unprovisioned`. Rule: `basic` or `scaled` or `unprovisioned` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scaled(self, build: impl Build<VertexAiRagEngineConfigRagManagedDbConfigBasic>) -> Self { nest(self, "scaled", build) }
 
-    /// Disables the RAG Engine service and deletes all your data held within this service. This will halt the
-    /// billing of the service. NOTE: Once deleted the data cannot be recovered. To start using RAG Engine again,
-    /// you will need to update the tier by calling the UpdateRagEngineConfig API.
-    ///
-    /// Rule: at most one of `basic`, `scaled`, `unprovisioned`. Rule: `basic` or `scaled` or `unprovisioned` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unprovisioned(self, build: impl rt::Build<VertexAiRagEngineConfigRagManagedDbConfigBasic>) -> Self { rt::nest(self, "unprovisioned", build) }
+	/// Disables the RAG Engine service and deletes all your data held within this service. This will halt the
+	/// billing of the service. NOTE: Once deleted the data cannot be recovered. To start using RAG Engine again,
+	/// you will need to update the tier by calling the UpdateRagEngineConfig API.
+	///
+	/// Rule: at most one of `basic`, `scaled`, `unprovisioned`. Rule: `basic` or `scaled` or `unprovisioned` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unprovisioned(self, build: impl Build<VertexAiRagEngineConfigRagManagedDbConfigBasic>) -> Self { nest(self, "unprovisioned", build) }
 }
 
 impl VertexAiRagEngineConfigRagManagedDbConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("basic").list().block::<VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["basic", "scaled", "unprovisioned"]), rt::Rule::Needs("", &["basic", "scaled", "unprovisioned"]), ]),
-        rt::optional("scaled").list().block::<VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference>().items(0, 1),
-        rt::optional("unprovisioned").list().block::<VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("basic").list().block::<VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["basic", "scaled", "unprovisioned"]), rt::Rule::Needs("", &["basic", "scaled", "unprovisioned"])]),
+		optional("scaled").list().block::<VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference>().items(0, 1),
+		optional("unprovisioned").list().block::<VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference>().items(0, 1),
+	];
 
-    /// Basic tier is a cost-effective and low compute tier suitable for the following cases: Experimenting with
-    /// RagManagedDb, Small data size, Latency insensitive workload, Only using RAG Engine with external vector DBs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn basic(&self) -> VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference { rt::get(self, "basic") }
+	/// Basic tier is a cost-effective and low compute tier suitable for the following cases: Experimenting with
+	/// RagManagedDb, Small data size, Latency insensitive workload, Only using RAG Engine with external vector DBs.
+	#[inline]
+	pub fn basic(&self) -> VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference { get(self, "basic") }
 
-    /// Scaled tier offers production grade performance along with autoscaling functionality.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scaled(&self) -> VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference { rt::get(self, "scaled") }
+	/// Scaled tier offers production grade performance along with autoscaling functionality.
+	#[inline]
+	pub fn scaled(&self) -> VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference { get(self, "scaled") }
 
-    /// Disables the RAG Engine service and deletes all your data held within this service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unprovisioned(&self) -> VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference { rt::get(self, "unprovisioned") }
+	/// Disables the RAG Engine service and deletes all your data held within this service.
+	#[inline]
+	pub fn unprovisioned(&self) -> VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference { get(self, "unprovisioned") }
 }
 
 rt::shape!(VertexAiRagEngineConfigIdentityOutputReference, VertexAiRagEngineConfigIdentity);
 
 impl<S> VertexAiRagEngineConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl VertexAiRagEngineConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project"), rt::optional("region")];
+	const TABLE: &[rt::Member] = &[optional("project"), optional("region")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_project!();
+	common::get_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_feature_online_store::{
-    VertexAiFeatureOnlineStoreOptimized as VertexAiRagEngineConfigRagManagedDbConfigBasic,
-    VertexAiFeatureOnlineStoreOptimizedOutputReference as VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference,
-    VertexAiFeatureOnlineStoreOptimized as VertexAiRagEngineConfigRagManagedDbConfigScaled,
-    VertexAiFeatureOnlineStoreOptimizedOutputReference as VertexAiRagEngineConfigRagManagedDbConfigScaledOutputReference,
-    VertexAiFeatureOnlineStoreOptimized as VertexAiRagEngineConfigRagManagedDbConfigUnprovisioned,
-    VertexAiFeatureOnlineStoreOptimizedOutputReference as VertexAiRagEngineConfigRagManagedDbConfigUnprovisionedOutputReference,
+	VertexAiFeatureOnlineStoreOptimized as VertexAiRagEngineConfigRagManagedDbConfigBasic,
+	VertexAiFeatureOnlineStoreOptimizedOutputReference as VertexAiRagEngineConfigRagManagedDbConfigBasicOutputReference,
+	VertexAiFeatureOnlineStoreOptimized as VertexAiRagEngineConfigRagManagedDbConfigScaled,
+	VertexAiFeatureOnlineStoreOptimizedOutputReference as VertexAiRagEngineConfigRagManagedDbConfigScaledOutputReference,
+	VertexAiFeatureOnlineStoreOptimized as VertexAiRagEngineConfigRagManagedDbConfigUnprovisioned,
+	VertexAiFeatureOnlineStoreOptimizedOutputReference as VertexAiRagEngineConfigRagManagedDbConfigUnprovisionedOutputReference,
 };
 pub use super::vertex_ai_index::{
-    VertexAiIndexTimeouts as VertexAiRagEngineConfigTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiRagEngineConfigTimeoutsOutputReference,
+	VertexAiIndexTimeouts as VertexAiRagEngineConfigTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiRagEngineConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_reasoning_engine` resource.
 ///
@@ -16,999 +16,876 @@ use super::super::required;
 pub struct VertexAiReasoningEngine(rt::Node);
 rt::root!(VertexAiReasoningEngine, VertexAiReasoningEngineConfig, R0 = required::display_name);
 
-impl rt::Element for VertexAiReasoningEngine {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_reasoning_engine";
+impl Element for VertexAiReasoningEngine {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_reasoning_engine";
 }
 
 impl rt::Identified for VertexAiReasoningEngine {
-    type Identity = VertexAiReasoningEngineIdentity;
+	type Identity = VertexAiReasoningEngineIdentity;
 }
 
 impl VertexAiReasoningEngine {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<VertexAiReasoningEngineEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("spec").list().block::<VertexAiReasoningEngineSpecOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiReasoningEngineTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<VertexAiReasoningEngineEncryptionSpecOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		optional("project"),
+		optional("region"),
+		optional("spec").list().block::<VertexAiReasoningEngineSpecOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiReasoningEngineTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiReasoningEngineConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiReasoningEngineConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp of when the Index was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the Index was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/vertex_ai_reasoning_engine.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/vertex_ai_reasoning_engine.html.markdown
+	/// for specifics
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The description of the ReasoningEngine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the ReasoningEngine.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the ReasoningEngine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the ReasoningEngine.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> VertexAiReasoningEngineEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	/// Optional.
+	#[inline]
+	pub fn encryption_spec(&self) -> VertexAiReasoningEngineEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels associated with this ReasoningEngine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels associated with this ReasoningEngine.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The generated name of the ReasoningEngine, in the format
-    /// projects/{project}/locations/{location}/reasoningEngines/{reasoningEngine}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The generated name of the ReasoningEngine, in the format
+	/// projects/{project}/locations/{location}/reasoningEngines/{reasoningEngine}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the reasoning engine. eg us-central1
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the reasoning engine. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> VertexAiReasoningEngineSpecOutputReference { rt::get(self, "spec") }
+	/// Optional.
+	#[inline]
+	pub fn spec(&self) -> VertexAiReasoningEngineSpecOutputReference { get(self, "spec") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiReasoningEngineTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiReasoningEngineTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp of when the Index was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the Index was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiReasoningEngineConfig<(R0,)> {
-    /// The display name of the ReasoningEngine.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// The display name of the ReasoningEngine.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> VertexAiReasoningEngineConfig<S> {
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/vertex_ai_reasoning_engine.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/vertex_ai_reasoning_engine.html.markdown
+	/// for specifics
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The description of the ReasoningEngine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the ReasoningEngine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Customer-managed encryption key spec for a ReasoningEngine. If set, this ReasoningEngine and all
-    /// sub-resources of this ReasoningEngine will be secured by this key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<VertexAiReasoningEngineEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// Optional. Customer-managed encryption key spec for a ReasoningEngine. If set, this ReasoningEngine and all
+	/// sub-resources of this ReasoningEngine will be secured by this key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<VertexAiReasoningEngineEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// The labels associated with this ReasoningEngine. You can use these to organize and group your
-    /// ReasoningEngines.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels associated with this ReasoningEngine. You can use these to organize and group your
+	/// ReasoningEngines.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the reasoning engine. eg us-central1
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the reasoning engine. eg us-central1
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional. Configurations of the ReasoningEngine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<VertexAiReasoningEngineSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Optional. Configurations of the ReasoningEngine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<VertexAiReasoningEngineSpec>) -> Self { nest(self, "spec", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiReasoningEngineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiReasoningEngineTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecOutputReference, VertexAiReasoningEngineSpec);
 
 impl<S> VertexAiReasoningEngineSpec<S> {
-    /// Optional. The OSS agent framework used to develop the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn agent_framework(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "agent_framework", value) }
+	/// Optional. The OSS agent framework used to develop the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn agent_framework(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "agent_framework", value) }
 
-    /// Optional. Declarations for object class methods in OpenAPI specification format.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn class_methods(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "class_methods", value) }
+	/// Optional. Declarations for object class methods in OpenAPI specification format.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn class_methods(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "class_methods", value) }
 
-    /// Deploy from a container image with a defined entrypoint and commands.
-    ///
-    /// Rule: at most one of `container_spec`, `source_code_spec`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_spec(self, build: impl rt::Build<VertexAiReasoningEngineSpecContainerSpec>) -> Self { rt::nest(self, "container_spec", build) }
+	/// Deploy from a container image with a defined entrypoint and commands.
+	///
+	/// Rule: at most one of `container_spec`, `source_code_spec`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_spec(self, build: impl Build<VertexAiReasoningEngineSpecContainerSpec>) -> Self { nest(self, "container_spec", build) }
 
-    /// Optional. The specification of a Reasoning Engine deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deployment_spec(self, build: impl rt::Build<VertexAiReasoningEngineSpecDeploymentSpec>) -> Self { rt::nest(self, "deployment_spec", build) }
+	/// Optional. The specification of a Reasoning Engine deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deployment_spec(self, build: impl Build<VertexAiReasoningEngineSpecDeploymentSpec>) -> Self { nest(self, "deployment_spec", build) }
 
-    /// Optional. The identity type to use for the Reasoning Engine. If not specified, the 'service_account' field
-    /// will be used if set, otherwise the default Vertex AI Reasoning Engine Service Agent in the project will be
-    /// used. Possible values:
-    ///
-    /// - 'SERVICE_ACCOUNT': Use a custom service account if the 'service_account' field is set, otherwise use the
-    ///   default Vertex AI Reasoning Engine Service Agent in the project.
-    /// - 'AGENT_IDENTITY': Use Agent Identity. The 'service_account' field must not be set. Possible values: \["SERVICE_ACCOUNT", "AGENT_IDENTITY"\]
-    ///
-    /// Takes a [`VertexAiReasoningEngineSpecIdentityType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identity_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identity_type", value) }
+	/// Optional. The identity type to use for the Reasoning Engine. If not specified, the 'service_account' field
+	/// will be used if set, otherwise the default Vertex AI Reasoning Engine Service Agent in the project will be
+	/// used. Possible values:
+	///
+	/// - 'SERVICE_ACCOUNT': Use a custom service account if the 'service_account' field is set, otherwise use the
+	///   default Vertex AI Reasoning Engine Service Agent in the project.
+	/// - 'AGENT_IDENTITY': Use Agent Identity. The 'service_account' field must not be set. Possible values: \["SERVICE_ACCOUNT", "AGENT_IDENTITY"\]
+	///
+	/// Takes a [`VertexAiReasoningEngineSpecIdentityType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identity_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "identity_type", value) }
 
-    /// Optional. User provided package spec of the ReasoningEngine. Ignored when users directly specify a
-    /// deployment image through deploymentSpec.first_party_image_override, but keeping the field_behavior to avoid
-    /// introducing breaking changes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn package_spec(self, build: impl rt::Build<VertexAiReasoningEngineSpecPackageSpec>) -> Self { rt::nest(self, "package_spec", build) }
+	/// Optional. User provided package spec of the ReasoningEngine. Ignored when users directly specify a
+	/// deployment image through deploymentSpec.first_party_image_override, but keeping the field_behavior to avoid
+	/// introducing breaking changes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn package_spec(self, build: impl Build<VertexAiReasoningEngineSpecPackageSpec>) -> Self { nest(self, "package_spec", build) }
 
-    /// Optional. The service account that the Reasoning Engine artifact runs as. It should have "roles/storage.objectViewer"
-    /// for reading the user project's Cloud Storage and "roles/aiplatform.user" for using Vertex extensions. If not
-    /// specified, the Vertex AI Reasoning Engine service Agent in the project will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Optional. The service account that the Reasoning Engine artifact runs as. It should have "roles/storage.objectViewer"
+	/// for reading the user project's Cloud Storage and "roles/aiplatform.user" for using Vertex extensions. If not
+	/// specified, the Vertex AI Reasoning Engine service Agent in the project will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Specification for deploying from source code.
-    ///
-    /// Rule: at most one of `container_spec`, `source_code_spec`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_code_spec(self, build: impl rt::Build<VertexAiReasoningEngineSpecSourceCodeSpec>) -> Self { rt::nest(self, "source_code_spec", build) }
+	/// Specification for deploying from source code.
+	///
+	/// Rule: at most one of `container_spec`, `source_code_spec`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_code_spec(self, build: impl Build<VertexAiReasoningEngineSpecSourceCodeSpec>) -> Self { nest(self, "source_code_spec", build) }
 }
 
 impl VertexAiReasoningEngineSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("agent_framework"),
-        rt::optional("class_methods").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("container_spec").list().block::<VertexAiReasoningEngineSpecContainerSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["container_spec", "source_code_spec"])]),
-        rt::optional("deployment_spec").list().block::<VertexAiReasoningEngineSpecDeploymentSpecOutputReference>().items(0, 1),
-        rt::computed("effective_identity"),
-        rt::optional("identity_type").rules(&[ rt::Rule::Values(VertexAiReasoningEngineSpecIdentityType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("package_spec").list().block::<VertexAiReasoningEngineSpecPackageSpecOutputReference>().items(0, 1),
-        rt::optional("service_account"),
-        rt::optional("source_code_spec").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("agent_framework"),
+		optional("class_methods").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("container_spec").list().block::<VertexAiReasoningEngineSpecContainerSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["container_spec", "source_code_spec"])]),
+		optional("deployment_spec").list().block::<VertexAiReasoningEngineSpecDeploymentSpecOutputReference>().items(0, 1),
+		computed("effective_identity"),
+		optional("identity_type").rules(&[rt::Rule::Values(VertexAiReasoningEngineSpecIdentityType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("package_spec").list().block::<VertexAiReasoningEngineSpecPackageSpecOutputReference>().items(0, 1),
+		optional("service_account"),
+		optional("source_code_spec").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn agent_framework(&self) -> rt::Token<String> { rt::get(self, "agent_framework") }
+	/// Optional.
+	#[inline]
+	pub fn agent_framework(&self) -> Token<String> { get(self, "agent_framework") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn class_methods(&self) -> rt::Token<String> { rt::get(self, "class_methods") }
+	/// Optional.
+	#[inline]
+	pub fn class_methods(&self) -> Token<String> { get(self, "class_methods") }
 
-    /// Deploy from a container image with a defined entrypoint and commands.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_spec(&self) -> VertexAiReasoningEngineSpecContainerSpecOutputReference { rt::get(self, "container_spec") }
+	/// Deploy from a container image with a defined entrypoint and commands.
+	#[inline]
+	pub fn container_spec(&self) -> VertexAiReasoningEngineSpecContainerSpecOutputReference { get(self, "container_spec") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deployment_spec(&self) -> VertexAiReasoningEngineSpecDeploymentSpecOutputReference { rt::get(self, "deployment_spec") }
+	/// Optional.
+	#[inline]
+	pub fn deployment_spec(&self) -> VertexAiReasoningEngineSpecDeploymentSpecOutputReference { get(self, "deployment_spec") }
 
-    /// The identity to use for the Reasoning Engine.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_identity(&self) -> rt::Token<String> { rt::get(self, "effective_identity") }
+	/// The identity to use for the Reasoning Engine.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_identity(&self) -> Token<String> { get(self, "effective_identity") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identity_type(&self) -> rt::Token<String> { rt::get(self, "identity_type") }
+	/// Optional.
+	#[inline]
+	pub fn identity_type(&self) -> Token<String> { get(self, "identity_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn package_spec(&self) -> VertexAiReasoningEngineSpecPackageSpecOutputReference { rt::get(self, "package_spec") }
+	/// Optional.
+	#[inline]
+	pub fn package_spec(&self) -> VertexAiReasoningEngineSpecPackageSpecOutputReference { get(self, "package_spec") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Optional.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Specification for deploying from source code.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_code_spec(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecOutputReference { rt::get(self, "source_code_spec") }
+	/// Specification for deploying from source code.
+	#[inline]
+	pub fn source_code_spec(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecOutputReference { get(self, "source_code_spec") }
 }
 
 /// The values of `identity_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum VertexAiReasoningEngineSpecIdentityType {
-    /// `AGENT_IDENTITY`
-    AgentIdentity,
-    /// `SERVICE_ACCOUNT`
-    ServiceAccount,
+	/// `AGENT_IDENTITY`
+	AgentIdentity,
+	/// `SERVICE_ACCOUNT`
+	ServiceAccount,
 }
 rt::values!(VertexAiReasoningEngineSpecIdentityType, ["AGENT_IDENTITY", "SERVICE_ACCOUNT"]);
 
 rt::shape!(VertexAiReasoningEngineSpecContainerSpecOutputReference, VertexAiReasoningEngineSpecContainerSpec, R0 = required::image_uri);
 
 impl<R0> VertexAiReasoningEngineSpecContainerSpec<(R0,)> {
-    /// The Artifact Registry Docker image URI (e.g., 'us-central1-docker.pkg.dev/my-project/my-repo/my-image:tag')
-    /// of the container image that is to be run on each worker replica.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn image_uri(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecContainerSpec<(rt::Given,)> { rt::set(self, "image_uri", value) }
+	/// The Artifact Registry Docker image URI (e.g., 'us-central1-docker.pkg.dev/my-project/my-repo/my-image:tag')
+	/// of the container image that is to be run on each worker replica.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn image_uri(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecContainerSpec<(rt::Given,)> { set(self, "image_uri", value) }
 }
 
 impl VertexAiReasoningEngineSpecContainerSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("image_uri")];
+	const TABLE: &[rt::Member] = &[required("image_uri")];
 
-    /// The Artifact Registry Docker image URI (e.g., 'us-central1-docker.pkg.dev/my-project/my-repo/my-image:tag')
-    /// of the container image that is to be run on each worker replica.
-    ///
-    /// Required.
-    #[inline]
-    pub fn image_uri(&self) -> rt::Token<String> { rt::get(self, "image_uri") }
+	/// The Artifact Registry Docker image URI (e.g., 'us-central1-docker.pkg.dev/my-project/my-repo/my-image:tag')
+	/// of the container image that is to be run on each worker replica.
+	#[inline]
+	pub fn image_uri(&self) -> Token<String> { get(self, "image_uri") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecDeploymentSpecOutputReference, VertexAiReasoningEngineSpecDeploymentSpec);
 
 impl<S> VertexAiReasoningEngineSpecDeploymentSpec<S> {
-    /// Optional. Concurrency for each container and agent server. Recommended value: 2 \* cpu + 1. Defaults to 9.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn container_concurrency(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "container_concurrency", value) }
+	/// Optional. Concurrency for each container and agent server. Recommended value: 2 \* cpu + 1. Defaults to 9.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn container_concurrency(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "container_concurrency", value) }
 
-    /// Optional. Environment variables to be set with the Reasoning Engine deployment.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn env(self, build: impl rt::Build<VertexAiReasoningEngineSpecDeploymentSpecEnv>) -> Self { rt::nest(self, "env", build) }
+	/// Optional. Environment variables to be set with the Reasoning Engine deployment.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn env(self, build: impl Build<VertexAiReasoningEngineSpecDeploymentSpecEnv>) -> Self { nest(self, "env", build) }
 
-    /// Adds one `env` for each of `items`.
-    #[track_caller]
-    pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiReasoningEngineSpecDeploymentSpecEnv, I>) -> Self { rt::nest_each(self, "env", items, build) }
+	/// Adds one `env` for each of `items`.
+	#[track_caller]
+	pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiReasoningEngineSpecDeploymentSpecEnv, I>) -> Self { nest_each(self, "env", items, build) }
 
-    /// Optional. The maximum number of application instances that can be launched to handle increased traffic.
-    /// Defaults to 100. Range: \[1, 1000\]. If VPC-SC or PSC-I is enabled, the acceptable range is \[1, 100\].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instances", value) }
+	/// Optional. The maximum number of application instances that can be launched to handle increased traffic.
+	/// Defaults to 100. Range: \[1, 1000\]. If VPC-SC or PSC-I is enabled, the acceptable range is \[1, 100\].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_instances", value) }
 
-    /// Optional. The minimum number of application instances that will be kept running at all times. Defaults to 1.
-    /// Range: \[0, 10\].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_instances", value) }
+	/// Optional. The minimum number of application instances that will be kept running at all times. Defaults to 1.
+	/// Range: \[0, 10\].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_instances", value) }
 
-    /// Optional. Configuration for PSC-Interface.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_interface_config(self, build: impl rt::Build<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfig>) -> Self { rt::nest(self, "psc_interface_config", build) }
+	/// Optional. Configuration for PSC-Interface.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_interface_config(self, build: impl Build<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfig>) -> Self { nest(self, "psc_interface_config", build) }
 
-    /// Optional. Resource limits for each container. Only 'cpu' and 'memory' keys are supported.
-    ///
-    /// Defaults to {"cpu": "4", "memory": "4Gi"}.
-    ///
-    /// The only supported values for CPU are '1', '2', '4', '6' and '8'. For more information, go to <https://cloud.google.com/run/docs/configuring/cpu>.
-    ///
-    /// The only supported values for memory are '1Gi', '2Gi', ... '32 Gi'. For more information, go to <https://cloud.google.com/run/docs/configuring/memory-limits>.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn resource_limits(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_limits", value) }
+	/// Optional. Resource limits for each container. Only 'cpu' and 'memory' keys are supported.
+	///
+	/// Defaults to {"cpu": "4", "memory": "4Gi"}.
+	///
+	/// The only supported values for CPU are '1', '2', '4', '6' and '8'. For more information, go to <https://cloud.google.com/run/docs/configuring/cpu>.
+	///
+	/// The only supported values for memory are '1Gi', '2Gi', ... '32 Gi'. For more information, go to <https://cloud.google.com/run/docs/configuring/memory-limits>.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn resource_limits(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_limits", value) }
 
-    /// Optional. Environment variables where the value is a secret in Cloud Secret Manager. To use this feature,
-    /// add 'Secret Manager Secret Accessor' role (roles/secretmanager.secretAccessor) to AI Platform Reasoning
-    /// Engine service Agent.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn secret_env(self, build: impl rt::Build<VertexAiReasoningEngineSpecDeploymentSpecSecretEnv>) -> Self { rt::nest(self, "secret_env", build) }
+	/// Optional. Environment variables where the value is a secret in Cloud Secret Manager. To use this feature,
+	/// add 'Secret Manager Secret Accessor' role (roles/secretmanager.secretAccessor) to AI Platform Reasoning
+	/// Engine service Agent.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn secret_env(self, build: impl Build<VertexAiReasoningEngineSpecDeploymentSpecSecretEnv>) -> Self { nest(self, "secret_env", build) }
 
-    /// Adds one `secret_env` for each of `items`.
-    #[track_caller]
-    pub fn secret_env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiReasoningEngineSpecDeploymentSpecSecretEnv, I>) -> Self { rt::nest_each(self, "secret_env", items, build) }
+	/// Adds one `secret_env` for each of `items`.
+	#[track_caller]
+	pub fn secret_env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiReasoningEngineSpecDeploymentSpecSecretEnv, I>) -> Self { nest_each(self, "secret_env", items, build) }
 }
 
 impl VertexAiReasoningEngineSpecDeploymentSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_concurrency"),
-        rt::optional("env").set().block::<VertexAiReasoningEngineSpecDeploymentSpecEnvOutputReference>(),
-        rt::optional("max_instances"),
-        rt::optional("min_instances"),
-        rt::optional("psc_interface_config").list().block::<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigOutputReference>().items(0, 1),
-        rt::optional("resource_limits").map(),
-        rt::optional("secret_env").set().block::<VertexAiReasoningEngineSpecDeploymentSpecSecretEnvOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_concurrency"),
+		optional("env").set().block::<VertexAiReasoningEngineSpecDeploymentSpecEnvOutputReference>(),
+		optional("max_instances"),
+		optional("min_instances"),
+		optional("psc_interface_config").list().block::<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigOutputReference>().items(0, 1),
+		optional("resource_limits").map(),
+		optional("secret_env").set().block::<VertexAiReasoningEngineSpecDeploymentSpecSecretEnvOutputReference>(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn container_concurrency(&self) -> rt::Token<rt::Number> { rt::get(self, "container_concurrency") }
+	/// Optional.
+	#[inline]
+	pub fn container_concurrency(&self) -> Token<Number> { get(self, "container_concurrency") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn env(&self) -> rt::List<VertexAiReasoningEngineSpecDeploymentSpecEnvOutputReference> { rt::get(self, "env") }
+	/// Optional.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn env(&self) -> List<VertexAiReasoningEngineSpecDeploymentSpecEnvOutputReference> { get(self, "env") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instances") }
+	/// Optional.
+	#[inline]
+	pub fn max_instances(&self) -> Token<Number> { get(self, "max_instances") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instances") }
+	/// Optional.
+	#[inline]
+	pub fn min_instances(&self) -> Token<Number> { get(self, "min_instances") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_interface_config(&self) -> VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigOutputReference { rt::get(self, "psc_interface_config") }
+	/// Optional.
+	#[inline]
+	pub fn psc_interface_config(&self) -> VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigOutputReference { get(self, "psc_interface_config") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn resource_limits(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_limits") }
+	/// Optional.
+	#[inline]
+	pub fn resource_limits(&self) -> Map<Token<String>> { get(self, "resource_limits") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn secret_env(&self) -> rt::List<VertexAiReasoningEngineSpecDeploymentSpecSecretEnvOutputReference> { rt::get(self, "secret_env") }
+	/// Optional.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn secret_env(&self) -> List<VertexAiReasoningEngineSpecDeploymentSpecSecretEnvOutputReference> { get(self, "secret_env") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecPackageSpecOutputReference, VertexAiReasoningEngineSpecPackageSpec);
 
 impl<S> VertexAiReasoningEngineSpecPackageSpec<S> {
-    /// Optional. The Cloud Storage URI of the dependency files in tar.gz format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dependency_files_gcs_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dependency_files_gcs_uri", value) }
+	/// Optional. The Cloud Storage URI of the dependency files in tar.gz format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dependency_files_gcs_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dependency_files_gcs_uri", value) }
 
-    /// Optional. The Cloud Storage URI of the pickled python object.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pickle_object_gcs_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pickle_object_gcs_uri", value) }
+	/// Optional. The Cloud Storage URI of the pickled python object.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pickle_object_gcs_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pickle_object_gcs_uri", value) }
 
-    /// Optional. The Python version. Currently support 3.8, 3.9, 3.10, 3.11, 3.12, 3.13. If not specified, default
-    /// value is 3.10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "python_version", value) }
+	/// Optional. The Python version. Currently support 3.8, 3.9, 3.10, 3.11, 3.12, 3.13. If not specified, default
+	/// value is 3.10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "python_version", value) }
 
-    /// Optional. The Cloud Storage URI of the requirements.txtfile
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn requirements_gcs_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "requirements_gcs_uri", value) }
+	/// Optional. The Cloud Storage URI of the requirements.txtfile
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn requirements_gcs_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "requirements_gcs_uri", value) }
 }
 
 impl VertexAiReasoningEngineSpecPackageSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dependency_files_gcs_uri"),
-        rt::optional("pickle_object_gcs_uri"),
-        rt::optional("python_version"),
-        rt::optional("requirements_gcs_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dependency_files_gcs_uri"),
+		optional("pickle_object_gcs_uri"),
+		optional("python_version"),
+		optional("requirements_gcs_uri"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dependency_files_gcs_uri(&self) -> rt::Token<String> { rt::get(self, "dependency_files_gcs_uri") }
+	/// Optional.
+	#[inline]
+	pub fn dependency_files_gcs_uri(&self) -> Token<String> { get(self, "dependency_files_gcs_uri") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pickle_object_gcs_uri(&self) -> rt::Token<String> { rt::get(self, "pickle_object_gcs_uri") }
+	/// Optional.
+	#[inline]
+	pub fn pickle_object_gcs_uri(&self) -> Token<String> { get(self, "pickle_object_gcs_uri") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_version(&self) -> rt::Token<String> { rt::get(self, "python_version") }
+	/// Optional.
+	#[inline]
+	pub fn python_version(&self) -> Token<String> { get(self, "python_version") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn requirements_gcs_uri(&self) -> rt::Token<String> { rt::get(self, "requirements_gcs_uri") }
+	/// Optional.
+	#[inline]
+	pub fn requirements_gcs_uri(&self) -> Token<String> { get(self, "requirements_gcs_uri") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecSourceCodeSpecOutputReference, VertexAiReasoningEngineSpecSourceCodeSpec);
 
 impl<S> VertexAiReasoningEngineSpecSourceCodeSpec<S> {
-    /// Specification for source code to be fetched from a Git repository managed through the Developer Connect
-    /// service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn developer_connect_source(self, build: impl rt::Build<VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSource>) -> Self { rt::nest(self, "developer_connect_source", build) }
+	/// Specification for source code to be fetched from a Git repository managed through the Developer Connect
+	/// service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn developer_connect_source(self, build: impl Build<VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSource>) -> Self { nest(self, "developer_connect_source", build) }
 
-    /// Configuration for building an image with custom config file.
-    ///
-    /// Rule: at most one of `image_spec`, `python_spec`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_spec(self, build: impl rt::Build<VertexAiReasoningEngineSpecSourceCodeSpecImageSpec>) -> Self { rt::nest(self, "image_spec", build) }
+	/// Configuration for building an image with custom config file.
+	///
+	/// Rule: at most one of `image_spec`, `python_spec`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_spec(self, build: impl Build<VertexAiReasoningEngineSpecSourceCodeSpecImageSpec>) -> Self { nest(self, "image_spec", build) }
 
-    /// Source code is provided directly in the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inline_source(self, build: impl rt::Build<VertexAiReasoningEngineSpecSourceCodeSpecInlineSource>) -> Self { rt::nest(self, "inline_source", build) }
+	/// Source code is provided directly in the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inline_source(self, build: impl Build<VertexAiReasoningEngineSpecSourceCodeSpecInlineSource>) -> Self { nest(self, "inline_source", build) }
 
-    /// Specification for running a Python application from source.
-    ///
-    /// Rule: at most one of `image_spec`, `python_spec`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_spec(self, build: impl rt::Build<VertexAiReasoningEngineSpecSourceCodeSpecPythonSpec>) -> Self { rt::nest(self, "python_spec", build) }
+	/// Specification for running a Python application from source.
+	///
+	/// Rule: at most one of `image_spec`, `python_spec`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_spec(self, build: impl Build<VertexAiReasoningEngineSpecSourceCodeSpecPythonSpec>) -> Self { nest(self, "python_spec", build) }
 }
 
 impl VertexAiReasoningEngineSpecSourceCodeSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("developer_connect_source").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceOutputReference>().items(0, 1),
-        rt::optional("image_spec").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecImageSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["image_spec", "python_spec"])]),
-        rt::optional("inline_source").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecInlineSourceOutputReference>().items(0, 1),
-        rt::optional("python_spec").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecPythonSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("developer_connect_source").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceOutputReference>().items(0, 1),
+		optional("image_spec").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecImageSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["image_spec", "python_spec"])]),
+		optional("inline_source").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecInlineSourceOutputReference>().items(0, 1),
+		optional("python_spec").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecPythonSpecOutputReference>().items(0, 1),
+	];
 
-    /// Specification for source code to be fetched from a Git repository managed through the Developer Connect
-    /// service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn developer_connect_source(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceOutputReference { rt::get(self, "developer_connect_source") }
+	/// Specification for source code to be fetched from a Git repository managed through the Developer Connect
+	/// service.
+	#[inline]
+	pub fn developer_connect_source(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceOutputReference { get(self, "developer_connect_source") }
 
-    /// Configuration for building an image with custom config file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_spec(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecImageSpecOutputReference { rt::get(self, "image_spec") }
+	/// Configuration for building an image with custom config file.
+	#[inline]
+	pub fn image_spec(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecImageSpecOutputReference { get(self, "image_spec") }
 
-    /// Source code is provided directly in the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inline_source(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecInlineSourceOutputReference { rt::get(self, "inline_source") }
+	/// Source code is provided directly in the request.
+	#[inline]
+	pub fn inline_source(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecInlineSourceOutputReference { get(self, "inline_source") }
 
-    /// Specification for running a Python application from source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_spec(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecPythonSpecOutputReference { rt::get(self, "python_spec") }
+	/// Specification for running a Python application from source.
+	#[inline]
+	pub fn python_spec(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecPythonSpecOutputReference { get(self, "python_spec") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecDeploymentSpecEnvOutputReference, VertexAiReasoningEngineSpecDeploymentSpecEnv, R0 = required::name, R1 = required::value);
 
 impl<R0, R1> VertexAiReasoningEngineSpecDeploymentSpecEnv<(R0, R1)> {
-    /// The name of the environment variable. Must be a valid C identifier.
-    ///
-    /// Required. The description is that of `google_vertex_ai_reasoning_engine.spec.deployment_spec.env`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecEnv<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the environment variable. Must be a valid C identifier.
+	///
+	/// Required. The description is that of `google_vertex_ai_reasoning_engine.spec.deployment_spec.env`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecEnv<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Variables that reference a $(VAR_NAME) are expanded using the previous defined environment variables in the
-    /// container and any service environment variables. If a variable cannot be resolved, the reference in the
-    /// input string will be unchanged. The $(VAR_NAME) syntax can be escaped with a double $$, ie: $$(VAR_NAME).
-    /// Escaped references will never be expanded, regardless of whether the variable exists or not.
-    ///
-    /// Required. The description is that of `google_vertex_ai_reasoning_engine.spec.deployment_spec.env`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecEnv<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Variables that reference a $(VAR_NAME) are expanded using the previous defined environment variables in the
+	/// container and any service environment variables. If a variable cannot be resolved, the reference in the
+	/// input string will be unchanged. The $(VAR_NAME) syntax can be escaped with a double $$, ie: $$(VAR_NAME).
+	/// Escaped references will never be expanded, regardless of whether the variable exists or not.
+	///
+	/// Required. The description is that of `google_vertex_ai_reasoning_engine.spec.deployment_spec.env`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecEnv<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl VertexAiReasoningEngineSpecDeploymentSpecEnvOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("name"), required("value")];
 
-    /// The name of the environment variable.
-    ///
-    /// Required. The description is that of `google_vertex_ai_reasoning_engine.spec.deployment_spec.env`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the environment variable.
+	///
+	/// The description is that of `google_vertex_ai_reasoning_engine.spec.deployment_spec.env`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Variables that reference a $(VAR_NAME) are expanded using the previous defined environment variables in the
-    /// container and any service environment variables.
-    ///
-    /// Required. The description is that of `google_vertex_ai_reasoning_engine.spec.deployment_spec.env`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Variables that reference a $(VAR_NAME) are expanded using the previous defined environment variables in the
+	/// container and any service environment variables.
+	///
+	/// The description is that of `google_vertex_ai_reasoning_engine.spec.deployment_spec.env`.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigOutputReference, VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfig);
 
 impl<S> VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfig<S> {
-    /// Optional. DNS peering configurations. When specified, Vertex AI will attempt to configure DNS peering zones
-    /// in the tenant project VPC to resolve the specified domains using the target network's Cloud DNS. The user
-    /// must grant the dns.peer role to the Vertex AI service Agent on the target project.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn dns_peering_configs(self, build: impl rt::Build<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs>) -> Self { rt::nest(self, "dns_peering_configs", build) }
+	/// Optional. DNS peering configurations. When specified, Vertex AI will attempt to configure DNS peering zones
+	/// in the tenant project VPC to resolve the specified domains using the target network's Cloud DNS. The user
+	/// must grant the dns.peer role to the Vertex AI service Agent on the target project.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn dns_peering_configs(self, build: impl Build<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs>) -> Self { nest(self, "dns_peering_configs", build) }
 
-    /// Adds one `dns_peering_configs` for each of `items`.
-    #[track_caller]
-    pub fn dns_peering_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs, I>) -> Self { rt::nest_each(self, "dns_peering_configs", items, build) }
+	/// Adds one `dns_peering_configs` for each of `items`.
+	#[track_caller]
+	pub fn dns_peering_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs, I>) -> Self { nest_each(self, "dns_peering_configs", items, build) }
 
-    /// Optional. The name of the Compute Engine network attachment to attach to the resource within the region and
-    /// user project. To specify this field, you must have already created a network attachment. This field is only
-    /// used for resources using PSC-Interface.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_attachment", value) }
+	/// Optional. The name of the Compute Engine network attachment to attach to the resource within the region and
+	/// user project. To specify this field, you must have already created a network attachment. This field is only
+	/// used for resources using PSC-Interface.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_attachment", value) }
 }
 
 impl VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dns_peering_configs").list().block::<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigsOutputReference>(),
-        rt::optional("network_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dns_peering_configs").list().block::<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigsOutputReference>(),
+		optional("network_attachment"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dns_peering_configs(&self) -> rt::List<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigsOutputReference> { rt::get(self, "dns_peering_configs") }
+	/// Optional.
+	#[inline]
+	pub fn dns_peering_configs(&self) -> List<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigsOutputReference> { get(self, "dns_peering_configs") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	/// Optional.
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecDeploymentSpecSecretEnvOutputReference, VertexAiReasoningEngineSpecDeploymentSpecSecretEnv, R0 = required::name, R1 = required::secret_ref);
 
 impl<R0, R1> VertexAiReasoningEngineSpecDeploymentSpecSecretEnv<(R0, R1)> {
-    /// The name of the environment variable. Must be a valid C identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecSecretEnv<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the environment variable. Must be a valid C identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecSecretEnv<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Reference to a secret stored in the Cloud Secret Manager that will provide the value for this environment
-    /// variable.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_ref(self, build: impl rt::Build<VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRef>) -> VertexAiReasoningEngineSpecDeploymentSpecSecretEnv<(R0, rt::Given)> { rt::nest(self, "secret_ref", build) }
+	/// Reference to a secret stored in the Cloud Secret Manager that will provide the value for this environment
+	/// variable.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_ref(self, build: impl Build<VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRef>) -> VertexAiReasoningEngineSpecDeploymentSpecSecretEnv<(R0, rt::Given)> { nest(self, "secret_ref", build) }
 }
 
 impl VertexAiReasoningEngineSpecDeploymentSpecSecretEnvOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::required("secret_ref").list().block::<VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRefOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		required("secret_ref").list().block::<VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRefOutputReference>().items(1, 1),
+	];
 
-    /// The name of the environment variable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the environment variable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Reference to a secret stored in the Cloud Secret Manager that will provide the value for this environment
-    /// variable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_ref(&self) -> VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRefOutputReference { rt::get(self, "secret_ref") }
+	/// Reference to a secret stored in the Cloud Secret Manager that will provide the value for this environment
+	/// variable.
+	#[inline]
+	pub fn secret_ref(&self) -> VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRefOutputReference { get(self, "secret_ref") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceOutputReference, VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSource, R0 = required::config);
 
 impl<R0> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSource<(R0,)> {
-    /// The Developer Connect configuration that defines the specific repository, revision, and directory to use as
-    /// the source code root.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfig>) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSource<(rt::Given,)> { rt::nest(self, "config", build) }
+	/// The Developer Connect configuration that defines the specific repository, revision, and directory to use as
+	/// the source code root.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfig>) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSource<(rt::Given,)> { nest(self, "config", build) }
 }
 
 impl VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("config").list().block::<VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfigOutputReference>().items(1, 1)];
 
-    /// The Developer Connect configuration that defines the specific repository, revision, and directory to use as
-    /// the source code root.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfigOutputReference { rt::get(self, "config") }
+	/// The Developer Connect configuration that defines the specific repository, revision, and directory to use as
+	/// the source code root.
+	#[inline]
+	pub fn config(&self) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfigOutputReference { get(self, "config") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecSourceCodeSpecImageSpecOutputReference, VertexAiReasoningEngineSpecSourceCodeSpecImageSpec);
 
 impl<S> VertexAiReasoningEngineSpecSourceCodeSpecImageSpec<S> {
-    /// Build arguments to be used. They will be passed through --build-arg flags.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn build_args(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "build_args", value) }
+	/// Build arguments to be used. They will be passed through --build-arg flags.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn build_args(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "build_args", value) }
 }
 
 impl VertexAiReasoningEngineSpecSourceCodeSpecImageSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("build_args").map()];
+	const TABLE: &[rt::Member] = &[optional("build_args").map()];
 
-    /// Build arguments to be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn build_args(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "build_args") }
+	/// Build arguments to be used.
+	#[inline]
+	pub fn build_args(&self) -> Map<Token<String>> { get(self, "build_args") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecSourceCodeSpecInlineSourceOutputReference, VertexAiReasoningEngineSpecSourceCodeSpecInlineSource);
 
 impl<S> VertexAiReasoningEngineSpecSourceCodeSpecInlineSource<S> {
-    /// Required. Input only. The application source code archive, provided as a compressed tarball (.tar.gz) file.
-    /// A base64-encoded string.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_archive(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_archive", value) }
+	/// Required. Input only. The application source code archive, provided as a compressed tarball (.tar.gz) file.
+	/// A base64-encoded string.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_archive(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_archive", value) }
 }
 
 impl VertexAiReasoningEngineSpecSourceCodeSpecInlineSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("source_archive")];
+	const TABLE: &[rt::Member] = &[optional("source_archive")];
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_archive(&self) -> rt::Token<String> { rt::get(self, "source_archive") }
+	/// Required.
+	#[inline]
+	pub fn source_archive(&self) -> Token<String> { get(self, "source_archive") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecSourceCodeSpecPythonSpecOutputReference, VertexAiReasoningEngineSpecSourceCodeSpecPythonSpec);
 
 impl<S> VertexAiReasoningEngineSpecSourceCodeSpecPythonSpec<S> {
-    /// Optional. The Python module to load as the entrypoint, specified as a fully qualified module name. For
-    /// example: path.to.agent. If not specified, defaults to "agent". The project root will be added to Python
-    /// sys.path, allowing imports to be specified relative to the root.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entrypoint_module(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entrypoint_module", value) }
+	/// Optional. The Python module to load as the entrypoint, specified as a fully qualified module name. For
+	/// example: path.to.agent. If not specified, defaults to "agent". The project root will be added to Python
+	/// sys.path, allowing imports to be specified relative to the root.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entrypoint_module(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entrypoint_module", value) }
 
-    /// Optional. The name of the callable object within the entrypointModule to use as the application If not
-    /// specified, defaults to "root_agent".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entrypoint_object(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entrypoint_object", value) }
+	/// Optional. The name of the callable object within the entrypointModule to use as the application If not
+	/// specified, defaults to "root_agent".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entrypoint_object(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entrypoint_object", value) }
 
-    /// Optional. The path to the requirements file, relative to the source root. If not specified, defaults to "requirements.txt".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn requirements_file(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "requirements_file", value) }
+	/// Optional. The path to the requirements file, relative to the source root. If not specified, defaults to "requirements.txt".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn requirements_file(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "requirements_file", value) }
 
-    /// Optional. The version of Python to use. Support version includes 3.9, 3.10, 3.11, 3.12, 3.13. If not
-    /// specified, default value is 3.10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Optional. The version of Python to use. Support version includes 3.9, 3.10, 3.11, 3.12, 3.13. If not
+	/// specified, default value is 3.10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl VertexAiReasoningEngineSpecSourceCodeSpecPythonSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("entrypoint_module"),
-        rt::optional("entrypoint_object"),
-        rt::optional("requirements_file"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("entrypoint_module"),
+		optional("entrypoint_object"),
+		optional("requirements_file"),
+		optional("version"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entrypoint_module(&self) -> rt::Token<String> { rt::get(self, "entrypoint_module") }
+	/// Optional.
+	#[inline]
+	pub fn entrypoint_module(&self) -> Token<String> { get(self, "entrypoint_module") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entrypoint_object(&self) -> rt::Token<String> { rt::get(self, "entrypoint_object") }
+	/// Optional.
+	#[inline]
+	pub fn entrypoint_object(&self) -> Token<String> { get(self, "entrypoint_object") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn requirements_file(&self) -> rt::Token<String> { rt::get(self, "requirements_file") }
+	/// Optional.
+	#[inline]
+	pub fn requirements_file(&self) -> Token<String> { get(self, "requirements_file") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Optional.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigsOutputReference, VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs, R0 = required::domain, R1 = required::target_network, R2 = required::target_project);
 
 impl<R0, R1, R2> VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs<(R0, R1, R2)> {
-    /// Required. The DNS name suffix of the zone being peered to, e.g., "my-internal-domain.corp.". Must end with a
-    /// dot.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs<(rt::Given, R1, R2)> { rt::set(self, "domain", value) }
+	/// Required. The DNS name suffix of the zone being peered to, e.g., "my-internal-domain.corp.". Must end with a
+	/// dot.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs<(rt::Given, R1, R2)> { set(self, "domain", value) }
 
-    /// Required. The VPC network name in the targetProject where the DNS zone specified by 'domain' is visible.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_network(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs<(R0, rt::Given, R2)> { rt::set(self, "target_network", value) }
+	/// Required. The VPC network name in the targetProject where the DNS zone specified by 'domain' is visible.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_network(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs<(R0, rt::Given, R2)> { set(self, "target_network", value) }
 
-    /// Required. The project id hosting the Cloud DNS managed zone that contains the 'domain'. The Vertex AI
-    /// service Agent requires the dns.peer role on this project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_project(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs<(R0, R1, rt::Given)> { rt::set(self, "target_project", value) }
+	/// Required. The project id hosting the Cloud DNS managed zone that contains the 'domain'. The Vertex AI
+	/// service Agent requires the dns.peer role on this project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_project(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigs<(R0, R1, rt::Given)> { set(self, "target_project", value) }
 }
 
 impl VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("domain"),
-        rt::required("target_network"),
-        rt::required("target_project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("domain"), required("target_network"), required("target_project")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// Required.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_network(&self) -> rt::Token<String> { rt::get(self, "target_network") }
+	/// Required.
+	#[inline]
+	pub fn target_network(&self) -> Token<String> { get(self, "target_network") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_project(&self) -> rt::Token<String> { rt::get(self, "target_project") }
+	/// Required.
+	#[inline]
+	pub fn target_project(&self) -> Token<String> { get(self, "target_project") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRefOutputReference, VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRef, R0 = required::secret);
 
 impl<R0> VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRef<(R0,)> {
-    /// The name of the secret in Cloud Secret Manager. Format: {secret_name}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRef<(rt::Given,)> { rt::set(self, "secret", value) }
+	/// The name of the secret in Cloud Secret Manager. Format: {secret_name}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRef<(rt::Given,)> { set(self, "secret", value) }
 }
 
 impl<S> VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRef<S> {
-    /// The Cloud Secret Manager secret version. Can be 'latest' for the latest version, an integer for a specific
-    /// version, or a version alias.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// The Cloud Secret Manager secret version. Can be 'latest' for the latest version, an integer for a specific
+	/// version, or a version alias.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl VertexAiReasoningEngineSpecDeploymentSpecSecretEnvSecretRefOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("secret"), rt::optional("version")];
+	const TABLE: &[rt::Member] = &[required("secret"), optional("version")];
 
-    /// The name of the secret in Cloud Secret Manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// The name of the secret in Cloud Secret Manager.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// The Cloud Secret Manager secret version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Cloud Secret Manager secret version.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfigOutputReference, VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfig, R0 = required::dir, R1 = required::git_repository_link, R2 = required::revision);
 
 impl<R0, R1, R2> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfig<(R0, R1, R2)> {
-    /// Directory, relative to the source root, in which to run the build.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dir(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfig<(rt::Given, R1, R2)> { rt::set(self, "dir", value) }
+	/// Directory, relative to the source root, in which to run the build.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dir(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfig<(rt::Given, R1, R2)> { set(self, "dir", value) }
 
-    /// The Developer Connect Git repository link, formatted as
-    /// projects/\*/locations/\*/connections/\*/gitRepositoryLink/\*.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn git_repository_link(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfig<(R0, rt::Given, R2)> { rt::set(self, "git_repository_link", value) }
+	/// The Developer Connect Git repository link, formatted as
+	/// projects/\*/locations/\*/connections/\*/gitRepositoryLink/\*.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn git_repository_link(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfig<(R0, rt::Given, R2)> { set(self, "git_repository_link", value) }
 
-    /// The revision to fetch from the Git repository such as a branch, a tag, a commit SHA, or any Git ref.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfig<(R0, R1, rt::Given)> { rt::set(self, "revision", value) }
+	/// The revision to fetch from the Git repository such as a branch, a tag, a commit SHA, or any Git ref.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfig<(R0, R1, rt::Given)> { set(self, "revision", value) }
 }
 
 impl VertexAiReasoningEngineSpecSourceCodeSpecDeveloperConnectSourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dir"),
-        rt::required("git_repository_link"),
-        rt::required("revision"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dir"), required("git_repository_link"), required("revision")];
 
-    /// Directory, relative to the source root, in which to run the build.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dir(&self) -> rt::Token<String> { rt::get(self, "dir") }
+	/// Directory, relative to the source root, in which to run the build.
+	#[inline]
+	pub fn dir(&self) -> Token<String> { get(self, "dir") }
 
-    /// The Developer Connect Git repository link, formatted as
-    /// projects/\*/locations/\*/connections/\*/gitRepositoryLink/\*.
-    ///
-    /// Required.
-    #[inline]
-    pub fn git_repository_link(&self) -> rt::Token<String> { rt::get(self, "git_repository_link") }
+	/// The Developer Connect Git repository link, formatted as
+	/// projects/\*/locations/\*/connections/\*/gitRepositoryLink/\*.
+	#[inline]
+	pub fn git_repository_link(&self) -> Token<String> { get(self, "git_repository_link") }
 
-    /// The revision to fetch from the Git repository such as a branch, a tag, a commit SHA, or any Git ref.
-    ///
-    /// Required.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	/// The revision to fetch from the Git repository such as a branch, a tag, a commit SHA, or any Git ref.
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VertexAiReasoningEngineSpecDeploymentSpecEnvList = rt::List<VertexAiReasoningEngineSpecDeploymentSpecEnvOutputReference>;
-pub type VertexAiReasoningEngineSpecDeploymentSpecSecretEnvList = rt::List<VertexAiReasoningEngineSpecDeploymentSpecSecretEnvOutputReference>;
-pub type VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigsList = rt::List<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigsOutputReference>;
+pub type VertexAiReasoningEngineSpecDeploymentSpecEnvList = List<VertexAiReasoningEngineSpecDeploymentSpecEnvOutputReference>;
+pub type VertexAiReasoningEngineSpecDeploymentSpecSecretEnvList = List<VertexAiReasoningEngineSpecDeploymentSpecSecretEnvOutputReference>;
+pub type VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigsList = List<VertexAiReasoningEngineSpecDeploymentSpecPscInterfaceConfigDnsPeeringConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexEncryptionSpec as VertexAiReasoningEngineEncryptionSpec,
-    VertexAiIndexEncryptionSpecOutputReference as VertexAiReasoningEngineEncryptionSpecOutputReference,
-    VertexAiIndexTimeouts as VertexAiReasoningEngineTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiReasoningEngineTimeoutsOutputReference,
-    VertexAiIndexIdentity as VertexAiReasoningEngineIdentity,
-    VertexAiIndexIdentityOutputReference as VertexAiReasoningEngineIdentityOutputReference,
+	VertexAiIndexEncryptionSpec as VertexAiReasoningEngineEncryptionSpec,
+	VertexAiIndexEncryptionSpecOutputReference as VertexAiReasoningEngineEncryptionSpecOutputReference,
+	VertexAiIndexTimeouts as VertexAiReasoningEngineTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiReasoningEngineTimeoutsOutputReference,
+	VertexAiIndexIdentity as VertexAiReasoningEngineIdentity,
+	VertexAiIndexIdentityOutputReference as VertexAiReasoningEngineIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_reasoning_engine_iam_binding` resource.
 ///
@@ -16,92 +16,81 @@ use super::super::required;
 pub struct VertexAiReasoningEngineIamBinding(rt::Node);
 rt::root!(VertexAiReasoningEngineIamBinding, VertexAiReasoningEngineIamBindingConfig, R0 = required::members, R1 = required::reasoning_engine, R2 = required::role);
 
-impl rt::Element for VertexAiReasoningEngineIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_reasoning_engine_iam_binding";
+impl Element for VertexAiReasoningEngineIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_reasoning_engine_iam_binding";
 }
 
 impl VertexAiReasoningEngineIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<VertexAiReasoningEngineIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("reasoning_engine"),
-        rt::optional("region"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<VertexAiReasoningEngineIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		required("reasoning_engine"),
+		optional("region"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiReasoningEngineIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiReasoningEngineIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> VertexAiReasoningEngineIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> VertexAiReasoningEngineIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn reasoning_engine(&self) -> rt::Token<String> { rt::get(self, "reasoning_engine") }
+	#[inline]
+	pub fn reasoning_engine(&self) -> Token<String> { get(self, "reasoning_engine") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_region!();
 
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VertexAiReasoningEngineIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> VertexAiReasoningEngineIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> VertexAiReasoningEngineIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn reasoning_engine(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "reasoning_engine", value) }
+	/// Required.
+	#[track_caller]
+	pub fn reasoning_engine(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineIamBindingConfig<(R0, rt::Given, R2)> { set(self, "reasoning_engine", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> VertexAiReasoningEngineIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<VertexAiReasoningEngineIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<VertexAiReasoningEngineIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_reasoning_engine_iam_member::{
-    VertexAiReasoningEngineIamMemberCondition as VertexAiReasoningEngineIamBindingCondition,
-    VertexAiReasoningEngineIamMemberConditionOutputReference as VertexAiReasoningEngineIamBindingConditionOutputReference,
+	VertexAiReasoningEngineIamMemberCondition as VertexAiReasoningEngineIamBindingCondition,
+	VertexAiReasoningEngineIamMemberConditionOutputReference as VertexAiReasoningEngineIamBindingConditionOutputReference,
 };

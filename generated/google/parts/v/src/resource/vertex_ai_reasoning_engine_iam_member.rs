@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_reasoning_engine_iam_member` resource.
 ///
@@ -16,124 +16,104 @@ use super::super::required;
 pub struct VertexAiReasoningEngineIamMember(rt::Node);
 rt::root!(VertexAiReasoningEngineIamMember, VertexAiReasoningEngineIamMemberConfig, R0 = required::member, R1 = required::reasoning_engine, R2 = required::role);
 
-impl rt::Element for VertexAiReasoningEngineIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_reasoning_engine_iam_member";
+impl Element for VertexAiReasoningEngineIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_reasoning_engine_iam_member";
 }
 
 impl VertexAiReasoningEngineIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<VertexAiReasoningEngineIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("reasoning_engine"),
-        rt::optional("region"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<VertexAiReasoningEngineIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		optional("project"),
+		required("reasoning_engine"),
+		optional("region"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiReasoningEngineIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiReasoningEngineIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> VertexAiReasoningEngineIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> VertexAiReasoningEngineIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn reasoning_engine(&self) -> rt::Token<String> { rt::get(self, "reasoning_engine") }
+	#[inline]
+	pub fn reasoning_engine(&self) -> Token<String> { get(self, "reasoning_engine") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_region!();
 
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VertexAiReasoningEngineIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineIamMemberConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn reasoning_engine(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "reasoning_engine", value) }
+	/// Required.
+	#[track_caller]
+	pub fn reasoning_engine(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineIamMemberConfig<(R0, rt::Given, R2)> { set(self, "reasoning_engine", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineIamMemberConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> VertexAiReasoningEngineIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<VertexAiReasoningEngineIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<VertexAiReasoningEngineIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(VertexAiReasoningEngineIamMemberConditionOutputReference, VertexAiReasoningEngineIamMemberCondition, R0 = required::expression, R1 = required::title);
 
 impl<R0, R1> VertexAiReasoningEngineIamMemberCondition<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineIamMemberCondition<(rt::Given, R1)> { rt::set(self, "expression", value) }
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineIamMemberCondition<(rt::Given, R1)> { set(self, "expression", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiReasoningEngineIamMemberCondition<(R0, rt::Given)> { rt::set(self, "title", value) }
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> VertexAiReasoningEngineIamMemberCondition<(R0, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> VertexAiReasoningEngineIamMemberCondition<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl VertexAiReasoningEngineIamMemberConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::required("title"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("expression"), required("title")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }

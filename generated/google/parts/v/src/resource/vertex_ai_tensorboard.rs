@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vertex_ai_tensorboard` resource.
 ///
@@ -16,198 +16,160 @@ use super::super::required;
 pub struct VertexAiTensorboard(rt::Node);
 rt::root!(VertexAiTensorboard, VertexAiTensorboardConfig, R0 = required::display_name);
 
-impl rt::Element for VertexAiTensorboard {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vertex_ai_tensorboard";
+impl Element for VertexAiTensorboard {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vertex_ai_tensorboard";
 }
 
 impl rt::Identified for VertexAiTensorboard {
-    type Identity = VertexAiTensorboardIdentity;
+	type Identity = VertexAiTensorboardIdentity;
 }
 
 impl VertexAiTensorboard {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("blob_storage_path_prefix"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<VertexAiTensorboardEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("run_count"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<VertexAiTensorboardTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("blob_storage_path_prefix"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<VertexAiTensorboardEncryptionSpecOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		optional("project"),
+		optional("region"),
+		computed("run_count"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<VertexAiTensorboardTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VertexAiTensorboardConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VertexAiTensorboardConfig>) -> Self { declare(stack, id, build) }
 
-    /// Consumer project Cloud Storage path prefix used to store blob data, which can either be a bucket or
-    /// directory. Does not end with a '/'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn blob_storage_path_prefix(&self) -> rt::Token<String> { rt::get(self, "blob_storage_path_prefix") }
+	/// Consumer project Cloud Storage path prefix used to store blob data, which can either be a bucket or
+	/// directory. Does not end with a '/'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn blob_storage_path_prefix(&self) -> Token<String> { get(self, "blob_storage_path_prefix") }
 
-    /// The timestamp of when the Tensorboard was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the Tensorboard was created in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of this Tensorboard.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of this Tensorboard.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User provided name of this Tensorboard.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User provided name of this Tensorboard.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Customer-managed encryption key spec for a Tensorboard.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> VertexAiTensorboardEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	/// Customer-managed encryption key spec for a Tensorboard.
+	#[inline]
+	pub fn encryption_spec(&self) -> VertexAiTensorboardEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels with user-defined metadata to organize your Tensorboards.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels with user-defined metadata to organize your Tensorboards.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Name of the Tensorboard.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the Tensorboard.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the tensorboard. eg us-central1
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the tensorboard. eg us-central1
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The number of Runs stored in this Tensorboard.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn run_count(&self) -> rt::Token<String> { rt::get(self, "run_count") }
+	/// The number of Runs stored in this Tensorboard.
+	///
+	/// Computed.
+	#[inline]
+	pub fn run_count(&self) -> Token<String> { get(self, "run_count") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VertexAiTensorboardTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VertexAiTensorboardTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp of when the Tensorboard was last updated in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the Tensorboard was last updated in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VertexAiTensorboardConfig<(R0,)> {
-    /// User provided name of this Tensorboard.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> VertexAiTensorboardConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// User provided name of this Tensorboard.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> VertexAiTensorboardConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> VertexAiTensorboardConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of this Tensorboard.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of this Tensorboard.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Customer-managed encryption key spec for a Tensorboard. If set, this Tensorboard and all sub-resources of
-    /// this Tensorboard will be secured by this key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<VertexAiTensorboardEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// Customer-managed encryption key spec for a Tensorboard. If set, this Tensorboard and all sub-resources of
+	/// this Tensorboard will be secured by this key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<VertexAiTensorboardEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// The labels with user-defined metadata to organize your Tensorboards.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels with user-defined metadata to organize your Tensorboards.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the tensorboard. eg us-central1
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the tensorboard. eg us-central1
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VertexAiTensorboardTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VertexAiTensorboardTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vertex_ai_index::{
-    VertexAiIndexEncryptionSpec as VertexAiTensorboardEncryptionSpec,
-    VertexAiIndexEncryptionSpecOutputReference as VertexAiTensorboardEncryptionSpecOutputReference,
-    VertexAiIndexTimeouts as VertexAiTensorboardTimeouts,
-    VertexAiIndexTimeoutsOutputReference as VertexAiTensorboardTimeoutsOutputReference,
-    VertexAiIndexIdentity as VertexAiTensorboardIdentity,
-    VertexAiIndexIdentityOutputReference as VertexAiTensorboardIdentityOutputReference,
+	VertexAiIndexEncryptionSpec as VertexAiTensorboardEncryptionSpec,
+	VertexAiIndexEncryptionSpecOutputReference as VertexAiTensorboardEncryptionSpecOutputReference,
+	VertexAiIndexTimeouts as VertexAiTensorboardTimeouts,
+	VertexAiIndexTimeoutsOutputReference as VertexAiTensorboardTimeoutsOutputReference,
+	VertexAiIndexIdentity as VertexAiTensorboardIdentity,
+	VertexAiIndexIdentityOutputReference as VertexAiTensorboardIdentityOutputReference,
 };

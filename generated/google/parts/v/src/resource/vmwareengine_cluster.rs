@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_cluster` resource.
 ///
@@ -16,600 +16,520 @@ use super::super::required;
 pub struct VmwareengineCluster(rt::Node);
 rt::root!(VmwareengineCluster, VmwareengineClusterConfig, R0 = required::name, R1 = required::parent);
 
-impl rt::Element for VmwareengineCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_cluster";
+impl Element for VmwareengineCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_cluster";
 }
 
 impl rt::Identified for VmwareengineCluster {
-    type Identity = VmwareengineClusterIdentity;
+	type Identity = VmwareengineClusterIdentity;
 }
 
 impl VmwareengineCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_settings").list().block::<VmwareengineClusterAutoscalingSettingsOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("datastore_mount_config").list().block::<VmwareengineClusterDatastoreMountConfigOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::computed("management"),
-        rt::required("name"),
-        rt::optional("node_type_configs").set().block::<VmwareengineClusterNodeTypeConfigsOutputReference>(),
-        rt::required("parent"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<VmwareengineClusterTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_settings").list().block::<VmwareengineClusterAutoscalingSettingsOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("datastore_mount_config").list().block::<VmwareengineClusterDatastoreMountConfigOutputReference>(),
+		optional("deletion_policy"),
+		computed("id"),
+		computed("management"),
+		required("name"),
+		optional("node_type_configs").set().block::<VmwareengineClusterNodeTypeConfigsOutputReference>(),
+		required("parent"),
+		computed("state"),
+		optional("timeouts").block::<VmwareengineClusterTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configuration of the autoscaling applied to this cluster
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_settings(&self) -> VmwareengineClusterAutoscalingSettingsOutputReference { rt::get(self, "autoscaling_settings") }
+	/// Configuration of the autoscaling applied to this cluster
+	#[inline]
+	pub fn autoscaling_settings(&self) -> VmwareengineClusterAutoscalingSettingsOutputReference { get(self, "autoscaling_settings") }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn datastore_mount_config(&self) -> rt::List<VmwareengineClusterDatastoreMountConfigOutputReference> { rt::get(self, "datastore_mount_config") }
+	/// Optional.
+	#[inline]
+	pub fn datastore_mount_config(&self) -> List<VmwareengineClusterDatastoreMountConfigOutputReference> { get(self, "datastore_mount_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// True if the cluster is a management cluster; false otherwise. There can only be one management cluster in a
+	/// private cloud and it has to be the first one.
+	///
+	/// Computed.
+	#[inline]
+	pub fn management(&self) -> Token<bool> { get(self, "management") }
 
-    /// True if the cluster is a management cluster; false otherwise. There can only be one management cluster in a
-    /// private cloud and it has to be the first one.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn management(&self) -> rt::Token<bool> { rt::get(self, "management") }
+	/// The ID of the Cluster.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The map of cluster node types in this cluster, where the key is canonical identifier of the node type (corresponds
+	/// to the NodeType).
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn node_type_configs(&self) -> List<VmwareengineClusterNodeTypeConfigsOutputReference> { get(self, "node_type_configs") }
 
-    /// The map of cluster node types in this cluster, where the key is canonical identifier of the node type (corresponds
-    /// to the NodeType).
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn node_type_configs(&self) -> rt::List<VmwareengineClusterNodeTypeConfigsOutputReference> { rt::get(self, "node_type_configs") }
+	/// The resource name of the private cloud to create a new cluster in.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The resource name of the private cloud to create a new cluster in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// State of the Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> VmwareengineClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VmwareengineClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Last updated time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_uid!();
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> VmwareengineClusterConfig<(R0, R1)> {
-    /// The ID of the Cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineClusterConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The ID of the Cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineClusterConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The resource name of the private cloud to create a new cluster in. Resource names are schemeless URIs that
-    /// follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
-    /// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineClusterConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// The resource name of the private cloud to create a new cluster in. Resource names are schemeless URIs that
+	/// follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
+	/// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> VmwareengineClusterConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> VmwareengineClusterConfig<S> {
-    /// Configuration of the autoscaling applied to this cluster
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_settings(self, build: impl rt::Build<VmwareengineClusterAutoscalingSettings>) -> Self { rt::nest(self, "autoscaling_settings", build) }
+	/// Configuration of the autoscaling applied to this cluster
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_settings(self, build: impl Build<VmwareengineClusterAutoscalingSettings>) -> Self { nest(self, "autoscaling_settings", build) }
 
-    /// Optional. Configuration to mount a datastore. Mount can be done along with cluster create or during cluster
-    /// update Since service subnet is not configured with ip range on mgmt cluster creation, mount on management
-    /// cluster is done as update only for unmount remove 'datastore_mount_config' config from the update of cluster
-    /// resource
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn datastore_mount_config(self, build: impl rt::Build<VmwareengineClusterDatastoreMountConfig>) -> Self { rt::nest(self, "datastore_mount_config", build) }
+	/// Optional. Configuration to mount a datastore. Mount can be done along with cluster create or during cluster
+	/// update Since service subnet is not configured with ip range on mgmt cluster creation, mount on management
+	/// cluster is done as update only for unmount remove 'datastore_mount_config' config from the update of cluster
+	/// resource
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn datastore_mount_config(self, build: impl Build<VmwareengineClusterDatastoreMountConfig>) -> Self { nest(self, "datastore_mount_config", build) }
 
-    /// Adds one `datastore_mount_config` for each of `items`.
-    #[track_caller]
-    pub fn datastore_mount_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareengineClusterDatastoreMountConfig, I>) -> Self { rt::nest_each(self, "datastore_mount_config", items, build) }
+	/// Adds one `datastore_mount_config` for each of `items`.
+	#[track_caller]
+	pub fn datastore_mount_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareengineClusterDatastoreMountConfig, I>) -> Self { nest_each(self, "datastore_mount_config", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The map of cluster node types in this cluster, where the key is canonical identifier of the node type (corresponds
-    /// to the NodeType).
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn node_type_configs(self, build: impl rt::Build<VmwareengineClusterNodeTypeConfigs>) -> Self { rt::nest(self, "node_type_configs", build) }
+	/// The map of cluster node types in this cluster, where the key is canonical identifier of the node type (corresponds
+	/// to the NodeType).
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn node_type_configs(self, build: impl Build<VmwareengineClusterNodeTypeConfigs>) -> Self { nest(self, "node_type_configs", build) }
 
-    /// Adds one `node_type_configs` for each of `items`.
-    #[track_caller]
-    pub fn node_type_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareengineClusterNodeTypeConfigs, I>) -> Self { rt::nest_each(self, "node_type_configs", items, build) }
+	/// Adds one `node_type_configs` for each of `items`.
+	#[track_caller]
+	pub fn node_type_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareengineClusterNodeTypeConfigs, I>) -> Self { nest_each(self, "node_type_configs", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VmwareengineClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VmwareengineClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VmwareengineClusterAutoscalingSettingsOutputReference, VmwareengineClusterAutoscalingSettings, R0 = required::autoscaling_policies);
 
 impl<R0> VmwareengineClusterAutoscalingSettings<(R0,)> {
-    /// The map with autoscaling policies applied to the cluster. The key is the identifier of the policy. It must
-    /// meet the following requirements:
-    ///
-    /// - Only contains 1-63 alphanumeric characters and hyphens
-    /// - Begins with an alphabetical character
-    /// - Ends with a non-hyphen character
-    /// - Not formatted as a UUID
-    /// - Complies with [RFC 1034](https://datatracker.ietf.org/doc/html/rfc1034) (section 3.5)
-    ///
-    /// Currently the map must contain only one element that describes the autoscaling policy for compute nodes.
-    ///
-    /// Required, repeatable, unordered. The description is that of `google_vmwareengine_cluster.autoscaling_settings`.
-    #[track_caller]
-    pub fn autoscaling_policies(self, build: impl rt::Build<VmwareengineClusterAutoscalingSettingsAutoscalingPolicies>) -> VmwareengineClusterAutoscalingSettings<(rt::Given,)> { rt::nest(self, "autoscaling_policies", build) }
+	/// The map with autoscaling policies applied to the cluster. The key is the identifier of the policy. It must
+	/// meet the following requirements:
+	///
+	/// - Only contains 1-63 alphanumeric characters and hyphens
+	/// - Begins with an alphabetical character
+	/// - Ends with a non-hyphen character
+	/// - Not formatted as a UUID
+	/// - Complies with [RFC 1034](https://datatracker.ietf.org/doc/html/rfc1034) (section 3.5)
+	///
+	/// Currently the map must contain only one element that describes the autoscaling policy for compute nodes.
+	///
+	/// Required, repeatable, unordered. The description is that of `google_vmwareengine_cluster.autoscaling_settings`.
+	#[track_caller]
+	pub fn autoscaling_policies(self, build: impl Build<VmwareengineClusterAutoscalingSettingsAutoscalingPolicies>) -> VmwareengineClusterAutoscalingSettings<(rt::Given,)> { nest(self, "autoscaling_policies", build) }
 
-    /// Adds one `autoscaling_policies` for each of `items`.
-    #[track_caller]
-    pub fn autoscaling_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareengineClusterAutoscalingSettingsAutoscalingPolicies, I>) -> VmwareengineClusterAutoscalingSettings<(rt::Given,)> { rt::nest_each(self, "autoscaling_policies", items, build) }
+	/// Adds one `autoscaling_policies` for each of `items`.
+	#[track_caller]
+	pub fn autoscaling_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareengineClusterAutoscalingSettingsAutoscalingPolicies, I>) -> VmwareengineClusterAutoscalingSettings<(rt::Given,)> { nest_each(self, "autoscaling_policies", items, build) }
 }
 
 impl<S> VmwareengineClusterAutoscalingSettings<S> {
-    /// The minimum duration between consecutive autoscale operations. It starts once addition or removal of nodes
-    /// is fully completed. Minimum cool down period is 30m. Cool down period must be in whole minutes (for example, 30m, 31m, 50m).
-    /// Mandatory for successful addition of autoscaling settings in cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cool_down_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cool_down_period", value) }
+	/// The minimum duration between consecutive autoscale operations. It starts once addition or removal of nodes
+	/// is fully completed. Minimum cool down period is 30m. Cool down period must be in whole minutes (for example, 30m, 31m, 50m).
+	/// Mandatory for successful addition of autoscaling settings in cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cool_down_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cool_down_period", value) }
 
-    /// Maximum number of nodes of any type in a cluster. Mandatory for successful addition of autoscaling settings
-    /// in cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_cluster_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_cluster_node_count", value) }
+	/// Maximum number of nodes of any type in a cluster. Mandatory for successful addition of autoscaling settings
+	/// in cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_cluster_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_cluster_node_count", value) }
 
-    /// Minimum number of nodes of any type in a cluster. Mandatory for successful addition of autoscaling settings
-    /// in cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_cluster_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_cluster_node_count", value) }
+	/// Minimum number of nodes of any type in a cluster. Mandatory for successful addition of autoscaling settings
+	/// in cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_cluster_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_cluster_node_count", value) }
 }
 
 impl VmwareengineClusterAutoscalingSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("autoscaling_policies").set().block::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>().items(1, 0),
-        rt::optional("cool_down_period"),
-        rt::optional("max_cluster_node_count"),
-        rt::optional("min_cluster_node_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("autoscaling_policies").set().block::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>().items(1, 0),
+		optional("cool_down_period"),
+		optional("max_cluster_node_count"),
+		optional("min_cluster_node_count"),
+	];
 
-    /// The map with autoscaling policies applied to the cluster.
-    ///
-    /// Required, repeatable, unordered. The description is that of `google_vmwareengine_cluster.autoscaling_settings`.
-    #[inline]
-    pub fn autoscaling_policies(&self) -> rt::List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference> { rt::get(self, "autoscaling_policies") }
+	/// The map with autoscaling policies applied to the cluster.
+	///
+	/// Required, repeatable, unordered. The description is that of `google_vmwareengine_cluster.autoscaling_settings`.
+	#[inline]
+	pub fn autoscaling_policies(&self) -> List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference> { get(self, "autoscaling_policies") }
 
-    /// The minimum duration between consecutive autoscale operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cool_down_period(&self) -> rt::Token<String> { rt::get(self, "cool_down_period") }
+	/// The minimum duration between consecutive autoscale operations.
+	#[inline]
+	pub fn cool_down_period(&self) -> Token<String> { get(self, "cool_down_period") }
 
-    /// Maximum number of nodes of any type in a cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_cluster_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_cluster_node_count") }
+	/// Maximum number of nodes of any type in a cluster.
+	#[inline]
+	pub fn max_cluster_node_count(&self) -> Token<Number> { get(self, "max_cluster_node_count") }
 
-    /// Minimum number of nodes of any type in a cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_cluster_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_cluster_node_count") }
+	/// Minimum number of nodes of any type in a cluster.
+	#[inline]
+	pub fn min_cluster_node_count(&self) -> Token<Number> { get(self, "min_cluster_node_count") }
 }
 
 rt::shape!(VmwareengineClusterDatastoreMountConfigOutputReference, VmwareengineClusterDatastoreMountConfig, R0 = required::datastore, R1 = required::datastore_network);
 
 impl<R0, R1> VmwareengineClusterDatastoreMountConfig<(R0, R1)> {
-    /// The resource name of the datastore to unmount. The datastore requested to be mounted should be in same
-    /// region/zone as the cluster. Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
-    /// For example: 'projects/my-project/locations/us-central1/datastores/my-datastore'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn datastore(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineClusterDatastoreMountConfig<(rt::Given, R1)> { rt::set(self, "datastore", value) }
+	/// The resource name of the datastore to unmount. The datastore requested to be mounted should be in same
+	/// region/zone as the cluster. Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
+	/// For example: 'projects/my-project/locations/us-central1/datastores/my-datastore'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn datastore(self, value: impl Arg<Token<String>>) -> VmwareengineClusterDatastoreMountConfig<(rt::Given, R1)> { set(self, "datastore", value) }
 
-    /// The network configuration for the datastore.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn datastore_network(self, build: impl rt::Build<VmwareengineClusterDatastoreMountConfigDatastoreNetwork>) -> VmwareengineClusterDatastoreMountConfig<(R0, rt::Given)> { rt::nest(self, "datastore_network", build) }
+	/// The network configuration for the datastore.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn datastore_network(self, build: impl Build<VmwareengineClusterDatastoreMountConfigDatastoreNetwork>) -> VmwareengineClusterDatastoreMountConfig<(R0, rt::Given)> { nest(self, "datastore_network", build) }
 }
 
 impl<S> VmwareengineClusterDatastoreMountConfig<S> {
-    /// Optional. NFS is accessed by hosts in either read or read_write mode Default value used will be READ_WRITE
-    /// Possible values: READ_ONLY READ_WRITE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_mode", value) }
+	/// Optional. NFS is accessed by hosts in either read or read_write mode Default value used will be READ_WRITE
+	/// Possible values: READ_ONLY READ_WRITE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_mode", value) }
 
-    /// Optional. If set to true, the colocation requirement will be ignored. If set to false, the colocation
-    /// requirement will be enforced. Colocation requirement is the requirement that the cluster must be in the same
-    /// region/zone of datastore.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_colocation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_colocation", value) }
+	/// Optional. If set to true, the colocation requirement will be ignored. If set to false, the colocation
+	/// requirement will be enforced. Colocation requirement is the requirement that the cluster must be in the same
+	/// region/zone of datastore.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_colocation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_colocation", value) }
 
-    /// Optional. The NFS protocol supported by the NFS volume. Default value used will be NFS_V3 Possible values:
-    /// NFS_V3
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nfs_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nfs_version", value) }
+	/// Optional. The NFS protocol supported by the NFS volume. Default value used will be NFS_V3 Possible values:
+	/// NFS_V3
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nfs_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nfs_version", value) }
 }
 
 impl VmwareengineClusterDatastoreMountConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_mode"),
-        rt::required("datastore"),
-        rt::required("datastore_network").list().block::<VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference>().items(1, 1),
-        rt::computed("file_share"),
-        rt::optional("ignore_colocation"),
-        rt::optional("nfs_version"),
-        rt::computed("servers").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_mode"),
+		required("datastore"),
+		required("datastore_network").list().block::<VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference>().items(1, 1),
+		computed("file_share"),
+		optional("ignore_colocation"),
+		optional("nfs_version"),
+		computed("servers").list(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_mode(&self) -> rt::Token<String> { rt::get(self, "access_mode") }
+	/// Optional.
+	#[inline]
+	pub fn access_mode(&self) -> Token<String> { get(self, "access_mode") }
 
-    /// The resource name of the datastore to unmount.
-    ///
-    /// Required.
-    #[inline]
-    pub fn datastore(&self) -> rt::Token<String> { rt::get(self, "datastore") }
+	/// The resource name of the datastore to unmount.
+	#[inline]
+	pub fn datastore(&self) -> Token<String> { get(self, "datastore") }
 
-    /// The network configuration for the datastore.
-    ///
-    /// Required.
-    #[inline]
-    pub fn datastore_network(&self) -> VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference { rt::get(self, "datastore_network") }
+	/// The network configuration for the datastore.
+	#[inline]
+	pub fn datastore_network(&self) -> VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference { get(self, "datastore_network") }
 
-    /// File share name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn file_share(&self) -> rt::Token<String> { rt::get(self, "file_share") }
+	/// File share name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn file_share(&self) -> Token<String> { get(self, "file_share") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_colocation(&self) -> rt::Token<bool> { rt::get(self, "ignore_colocation") }
+	/// Optional.
+	#[inline]
+	pub fn ignore_colocation(&self) -> Token<bool> { get(self, "ignore_colocation") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nfs_version(&self) -> rt::Token<String> { rt::get(self, "nfs_version") }
+	/// Optional.
+	#[inline]
+	pub fn nfs_version(&self) -> Token<String> { get(self, "nfs_version") }
 
-    /// Server IP addresses of the NFS volume. For NFS 3, you can only provide a single server IP address or DNS
-    /// names.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "servers") }
+	/// Server IP addresses of the NFS volume. For NFS 3, you can only provide a single server IP address or DNS
+	/// names.
+	///
+	/// Computed.
+	#[inline]
+	pub fn servers(&self) -> List<Token<String>> { get(self, "servers") }
 }
 
 rt::shape!(VmwareengineClusterNodeTypeConfigsOutputReference, VmwareengineClusterNodeTypeConfigs, R0 = required::node_count, R1 = required::node_type_id);
 
 impl<R0, R1> VmwareengineClusterNodeTypeConfigs<(R0, R1)> {
-    /// The number of nodes of this type in the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VmwareengineClusterNodeTypeConfigs<(rt::Given, R1)> { rt::set(self, "node_count", value) }
+	/// The number of nodes of this type in the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>>) -> VmwareengineClusterNodeTypeConfigs<(rt::Given, R1)> { set(self, "node_count", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn node_type_id(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineClusterNodeTypeConfigs<(R0, rt::Given)> { rt::set(self, "node_type_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn node_type_id(self, value: impl Arg<Token<String>>) -> VmwareengineClusterNodeTypeConfigs<(R0, rt::Given)> { set(self, "node_type_id", value) }
 }
 
 impl<S> VmwareengineClusterNodeTypeConfigs<S> {
-    /// Customized number of cores available to each node of the type. This number must always be one of 'nodeType.availableCustomCoreCounts'.
-    /// If zero is provided max value from 'nodeType.availableCustomCoreCounts' will be used. Once the customer is
-    /// created then corecount cannot be changed.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_cluster.node_type_configs`.
-    #[track_caller]
-    pub fn custom_core_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "custom_core_count", value) }
+	/// Customized number of cores available to each node of the type. This number must always be one of 'nodeType.availableCustomCoreCounts'.
+	/// If zero is provided max value from 'nodeType.availableCustomCoreCounts' will be used. Once the customer is
+	/// created then corecount cannot be changed.
+	///
+	/// Optional. The description is that of `google_vmwareengine_cluster.node_type_configs`.
+	#[track_caller]
+	pub fn custom_core_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "custom_core_count", value) }
 }
 
 impl VmwareengineClusterNodeTypeConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_core_count"),
-        rt::required("node_count"),
-        rt::required("node_type_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_core_count"),
+		required("node_count"),
+		required("node_type_id"),
+	];
 
-    /// Customized number of cores available to each node of the type.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_cluster.node_type_configs`.
-    #[inline]
-    pub fn custom_core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "custom_core_count") }
+	/// Customized number of cores available to each node of the type.
+	///
+	/// The description is that of `google_vmwareengine_cluster.node_type_configs`.
+	#[inline]
+	pub fn custom_core_count(&self) -> Token<Number> { get(self, "custom_core_count") }
 
-    /// The number of nodes of this type in the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// The number of nodes of this type in the cluster.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Required.
-    #[inline]
-    pub fn node_type_id(&self) -> rt::Token<String> { rt::get(self, "node_type_id") }
+	#[inline]
+	pub fn node_type_id(&self) -> Token<String> { get(self, "node_type_id") }
 }
 
 rt::shape!(VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference, VmwareengineClusterAutoscalingSettingsAutoscalingPolicies, R0 = required::autoscale_policy_id, R1 = required::node_type_id, R2 = required::scale_out_size);
 
 impl<R0, R1, R2> VmwareengineClusterAutoscalingSettingsAutoscalingPolicies<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn autoscale_policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineClusterAutoscalingSettingsAutoscalingPolicies<(rt::Given, R1, R2)> { rt::set(self, "autoscale_policy_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn autoscale_policy_id(self, value: impl Arg<Token<String>>) -> VmwareengineClusterAutoscalingSettingsAutoscalingPolicies<(rt::Given, R1, R2)> { set(self, "autoscale_policy_id", value) }
 
-    /// The canonical identifier of the node type to add or remove.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_type_id(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineClusterAutoscalingSettingsAutoscalingPolicies<(R0, rt::Given, R2)> { rt::set(self, "node_type_id", value) }
+	/// The canonical identifier of the node type to add or remove.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_type_id(self, value: impl Arg<Token<String>>) -> VmwareengineClusterAutoscalingSettingsAutoscalingPolicies<(R0, rt::Given, R2)> { set(self, "node_type_id", value) }
 
-    /// Number of nodes to add to a cluster during a scale-out operation. Must be divisible by 2 for stretched
-    /// clusters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scale_out_size(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VmwareengineClusterAutoscalingSettingsAutoscalingPolicies<(R0, R1, rt::Given)> { rt::set(self, "scale_out_size", value) }
+	/// Number of nodes to add to a cluster during a scale-out operation. Must be divisible by 2 for stretched
+	/// clusters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scale_out_size(self, value: impl Arg<Token<Number>>) -> VmwareengineClusterAutoscalingSettingsAutoscalingPolicies<(R0, R1, rt::Given)> { set(self, "scale_out_size", value) }
 }
 
 impl<S> VmwareengineClusterAutoscalingSettingsAutoscalingPolicies<S> {
-    /// Utilization thresholds pertaining to amount of consumed memory.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consumed_memory_thresholds(self, build: impl rt::Build<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds>) -> Self { rt::nest(self, "consumed_memory_thresholds", build) }
+	/// Utilization thresholds pertaining to amount of consumed memory.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consumed_memory_thresholds(self, build: impl Build<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds>) -> Self { nest(self, "consumed_memory_thresholds", build) }
 
-    /// Utilization thresholds pertaining to CPU utilization.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu_thresholds(self, build: impl rt::Build<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds>) -> Self { rt::nest(self, "cpu_thresholds", build) }
+	/// Utilization thresholds pertaining to CPU utilization.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu_thresholds(self, build: impl Build<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds>) -> Self { nest(self, "cpu_thresholds", build) }
 
-    /// Utilization thresholds pertaining to amount of consumed storage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_thresholds(self, build: impl rt::Build<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds>) -> Self { rt::nest(self, "storage_thresholds", build) }
+	/// Utilization thresholds pertaining to amount of consumed storage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_thresholds(self, build: impl Build<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds>) -> Self { nest(self, "storage_thresholds", build) }
 }
 
 impl VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("autoscale_policy_id"),
-        rt::optional("consumed_memory_thresholds").list().block::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>().items(0, 1),
-        rt::optional("cpu_thresholds").list().block::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>().items(0, 1),
-        rt::required("node_type_id"),
-        rt::required("scale_out_size"),
-        rt::optional("storage_thresholds").list().block::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("autoscale_policy_id"),
+		optional("consumed_memory_thresholds").list().block::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>().items(0, 1),
+		optional("cpu_thresholds").list().block::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>().items(0, 1),
+		required("node_type_id"),
+		required("scale_out_size"),
+		optional("storage_thresholds").list().block::<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference>().items(0, 1),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn autoscale_policy_id(&self) -> rt::Token<String> { rt::get(self, "autoscale_policy_id") }
+	#[inline]
+	pub fn autoscale_policy_id(&self) -> Token<String> { get(self, "autoscale_policy_id") }
 
-    /// Utilization thresholds pertaining to amount of consumed memory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consumed_memory_thresholds(&self) -> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference { rt::get(self, "consumed_memory_thresholds") }
+	/// Utilization thresholds pertaining to amount of consumed memory.
+	#[inline]
+	pub fn consumed_memory_thresholds(&self) -> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference { get(self, "consumed_memory_thresholds") }
 
-    /// Utilization thresholds pertaining to CPU utilization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu_thresholds(&self) -> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference { rt::get(self, "cpu_thresholds") }
+	/// Utilization thresholds pertaining to CPU utilization.
+	#[inline]
+	pub fn cpu_thresholds(&self) -> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference { get(self, "cpu_thresholds") }
 
-    /// The canonical identifier of the node type to add or remove.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_type_id(&self) -> rt::Token<String> { rt::get(self, "node_type_id") }
+	/// The canonical identifier of the node type to add or remove.
+	#[inline]
+	pub fn node_type_id(&self) -> Token<String> { get(self, "node_type_id") }
 
-    /// Number of nodes to add to a cluster during a scale-out operation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scale_out_size(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_out_size") }
+	/// Number of nodes to add to a cluster during a scale-out operation.
+	#[inline]
+	pub fn scale_out_size(&self) -> Token<Number> { get(self, "scale_out_size") }
 
-    /// Utilization thresholds pertaining to amount of consumed storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_thresholds(&self) -> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference { rt::get(self, "storage_thresholds") }
+	/// Utilization thresholds pertaining to amount of consumed storage.
+	#[inline]
+	pub fn storage_thresholds(&self) -> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference { get(self, "storage_thresholds") }
 }
 
 rt::shape!(VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference, VmwareengineClusterDatastoreMountConfigDatastoreNetwork, R0 = required::subnet);
 
 impl<R0> VmwareengineClusterDatastoreMountConfigDatastoreNetwork<(R0,)> {
-    /// The resource name of the subnet Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
-    /// e.g. projects/my-project/locations/us-central1/subnets/my-subnet
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnet(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineClusterDatastoreMountConfigDatastoreNetwork<(rt::Given,)> { rt::set(self, "subnet", value) }
+	/// The resource name of the subnet Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
+	/// e.g. projects/my-project/locations/us-central1/subnets/my-subnet
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnet(self, value: impl Arg<Token<String>>) -> VmwareengineClusterDatastoreMountConfigDatastoreNetwork<(rt::Given,)> { set(self, "subnet", value) }
 }
 
 impl<S> VmwareengineClusterDatastoreMountConfigDatastoreNetwork<S> {
-    /// Optional. The number of connections of the NFS volume. Supported from vsphere 8.0u1. Possible values are 1-4.
-    /// Default value is 4.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "connection_count", value) }
+	/// Optional. The number of connections of the NFS volume. Supported from vsphere 8.0u1. Possible values are 1-4.
+	/// Default value is 4.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "connection_count", value) }
 
-    /// Optional. The Maximal Transmission Unit (MTU) of the datastore. MTU value can range from 1330-9000. If not
-    /// set, system sets default MTU size to 1500.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mtu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "mtu", value) }
+	/// Optional. The Maximal Transmission Unit (MTU) of the datastore. MTU value can range from 1330-9000. If not
+	/// set, system sets default MTU size to 1500.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mtu(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "mtu", value) }
 }
 
 impl VmwareengineClusterDatastoreMountConfigDatastoreNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_count"),
-        rt::optional("mtu"),
-        rt::computed("network_peering"),
-        rt::required("subnet"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_count"),
+		optional("mtu"),
+		computed("network_peering"),
+		required("subnet"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection_count(&self) -> rt::Token<rt::Number> { rt::get(self, "connection_count") }
+	/// Optional.
+	#[inline]
+	pub fn connection_count(&self) -> Token<Number> { get(self, "connection_count") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mtu(&self) -> rt::Token<rt::Number> { rt::get(self, "mtu") }
+	/// Optional.
+	#[inline]
+	pub fn mtu(&self) -> Token<Number> { get(self, "mtu") }
 
-    /// The resource name of the network peering, used to access the file share by clients on private cloud.
-    /// Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
-    /// e.g. projects/my-project/locations/us-central1/networkPeerings/my-network-peering
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_peering(&self) -> rt::Token<String> { rt::get(self, "network_peering") }
+	/// The resource name of the network peering, used to access the file share by clients on private cloud.
+	/// Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
+	/// e.g. projects/my-project/locations/us-central1/networkPeerings/my-network-peering
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_peering(&self) -> Token<String> { get(self, "network_peering") }
 
-    /// The resource name of the subnet Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
-    /// e.g. projects/my-project/locations/us-central1/subnets/my-subnet
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnet(&self) -> rt::Token<String> { rt::get(self, "subnet") }
+	/// The resource name of the subnet Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
+	/// e.g. projects/my-project/locations/us-central1/subnets/my-subnet
+	#[inline]
+	pub fn subnet(&self) -> Token<String> { get(self, "subnet") }
 }
 
 rt::shape!(VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference, VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds, R0 = required::scale_in, R1 = required::scale_out);
 
 impl<R0, R1> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds<(R0, R1)> {
-    /// The utilization triggering the scale-in operation in percent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scale_in(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds<(rt::Given, R1)> { rt::set(self, "scale_in", value) }
+	/// The utilization triggering the scale-in operation in percent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scale_in(self, value: impl Arg<Token<Number>>) -> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds<(rt::Given, R1)> { set(self, "scale_in", value) }
 
-    /// The utilization triggering the scale-out operation in percent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scale_out(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds<(R0, rt::Given)> { rt::set(self, "scale_out", value) }
+	/// The utilization triggering the scale-out operation in percent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scale_out(self, value: impl Arg<Token<Number>>) -> VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds<(R0, rt::Given)> { set(self, "scale_out", value) }
 }
 
 impl VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("scale_in"), rt::required("scale_out")];
+	const TABLE: &[rt::Member] = &[required("scale_in"), required("scale_out")];
 
-    /// The utilization triggering the scale-in operation in percent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scale_in(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_in") }
+	/// The utilization triggering the scale-in operation in percent.
+	#[inline]
+	pub fn scale_in(&self) -> Token<Number> { get(self, "scale_in") }
 
-    /// The utilization triggering the scale-out operation in percent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scale_out(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_out") }
+	/// The utilization triggering the scale-out operation in percent.
+	#[inline]
+	pub fn scale_out(&self) -> Token<Number> { get(self, "scale_out") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareengineClusterDatastoreMountConfigList = rt::List<VmwareengineClusterDatastoreMountConfigOutputReference>;
-pub type VmwareengineClusterNodeTypeConfigsList = rt::List<VmwareengineClusterNodeTypeConfigsOutputReference>;
-pub type VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesList = rt::List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>;
+pub type VmwareengineClusterDatastoreMountConfigList = List<VmwareengineClusterDatastoreMountConfigOutputReference>;
+pub type VmwareengineClusterNodeTypeConfigsList = List<VmwareengineClusterNodeTypeConfigsOutputReference>;
+pub type VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesList = List<VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholds,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholds,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholds,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholds,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference,
 };
 pub use super::vmwareengine_subnet::{
-    VmwareengineSubnetTimeouts as VmwareengineClusterTimeouts,
-    VmwareengineSubnetTimeoutsOutputReference as VmwareengineClusterTimeoutsOutputReference,
-    VmwareengineSubnetIdentity as VmwareengineClusterIdentity,
-    VmwareengineSubnetIdentityOutputReference as VmwareengineClusterIdentityOutputReference,
+	VmwareengineSubnetTimeouts as VmwareengineClusterTimeouts,
+	VmwareengineSubnetTimeoutsOutputReference as VmwareengineClusterTimeoutsOutputReference,
+	VmwareengineSubnetIdentity as VmwareengineClusterIdentity,
+	VmwareengineSubnetIdentityOutputReference as VmwareengineClusterIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_datastore` resource.
 ///
@@ -16,293 +16,245 @@ use super::super::required;
 pub struct VmwareengineDatastore(rt::Node);
 rt::root!(VmwareengineDatastore, VmwareengineDatastoreConfig, R0 = required::location, R1 = required::name, R2 = required::nfs_datastore);
 
-impl rt::Element for VmwareengineDatastore {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_datastore";
+impl Element for VmwareengineDatastore {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_datastore";
 }
 
 impl rt::Identified for VmwareengineDatastore {
-    type Identity = VmwareengineDatastoreIdentity;
+	type Identity = VmwareengineDatastoreIdentity;
 }
 
 impl VmwareengineDatastore {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("clusters").list(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("nfs_datastore").list().block::<VmwareengineDatastoreNfsDatastoreOutputReference>().items(1, 1),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<VmwareengineDatastoreTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("clusters").list(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("location"),
+		required("name"),
+		required("nfs_datastore").list().block::<VmwareengineDatastoreNfsDatastoreOutputReference>().items(1, 1),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<VmwareengineDatastoreTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineDatastoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineDatastoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// Clusters to which the datastore is attached.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn clusters(&self) -> rt::List<rt::Token<String>> { rt::get(self, "clusters") }
+	/// Clusters to which the datastore is attached.
+	///
+	/// Computed.
+	#[inline]
+	pub fn clusters(&self) -> List<Token<String>> { get(self, "clusters") }
 
-    /// Creation time of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation time of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-provided description for this datastore
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description for this datastore
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The user-provided identifier of the datastore to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The user-provided identifier of the datastore to be created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The NFS datastore configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn nfs_datastore(&self) -> VmwareengineDatastoreNfsDatastoreOutputReference { rt::get(self, "nfs_datastore") }
+	/// The NFS datastore configuration.
+	#[inline]
+	pub fn nfs_datastore(&self) -> VmwareengineDatastoreNfsDatastoreOutputReference { get(self, "nfs_datastore") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The state of the Datastore. Possible values: CREATING ACTIVE UPDATING DELETING SOFT_DELETING SOFT_DELETED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the Datastore. Possible values: CREATING ACTIVE UPDATING DELETING SOFT_DELETING SOFT_DELETED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VmwareengineDatastoreTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VmwareengineDatastoreTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	common::get_uid!();
 
-    /// Last update time of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Last update time of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VmwareengineDatastoreConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineDatastoreConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VmwareengineDatastoreConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The user-provided identifier of the datastore to be created. This identifier must be unique among each 'Datastore'
-    /// within the parent and becomes the final token in the name URI. The identifier must meet the following
-    /// requirements:
-    ///
-    /// - Only contains 1-63 alphanumeric characters and hyphens
-    /// - Begins with an alphabetical character
-    /// - Ends with a non-hyphen character
-    /// - Not formatted as a UUID
-    /// - Complies with [RFC 1034](https://datatracker.ietf.org/doc/html/rfc1034) (section 3.5)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineDatastoreConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The user-provided identifier of the datastore to be created. This identifier must be unique among each 'Datastore'
+	/// within the parent and becomes the final token in the name URI. The identifier must meet the following
+	/// requirements:
+	///
+	/// - Only contains 1-63 alphanumeric characters and hyphens
+	/// - Begins with an alphabetical character
+	/// - Ends with a non-hyphen character
+	/// - Not formatted as a UUID
+	/// - Complies with [RFC 1034](https://datatracker.ietf.org/doc/html/rfc1034) (section 3.5)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineDatastoreConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The NFS datastore configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn nfs_datastore(self, build: impl rt::Build<VmwareengineDatastoreNfsDatastore>) -> VmwareengineDatastoreConfig<(R0, R1, rt::Given)> { rt::nest(self, "nfs_datastore", build) }
+	/// The NFS datastore configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn nfs_datastore(self, build: impl Build<VmwareengineDatastoreNfsDatastore>) -> VmwareengineDatastoreConfig<(R0, R1, rt::Given)> { nest(self, "nfs_datastore", build) }
 }
 
 impl<S> VmwareengineDatastoreConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description for this datastore
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description for this datastore
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VmwareengineDatastoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VmwareengineDatastoreTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VmwareengineDatastoreNfsDatastoreOutputReference, VmwareengineDatastoreNfsDatastore);
 
 impl<S> VmwareengineDatastoreNfsDatastore<S> {
-    /// Google service file service configuration
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_file_service(self, build: impl rt::Build<VmwareengineDatastoreNfsDatastoreGoogleFileService>) -> Self { rt::nest(self, "google_file_service", build) }
+	/// Google service file service configuration
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_file_service(self, build: impl Build<VmwareengineDatastoreNfsDatastoreGoogleFileService>) -> Self { nest(self, "google_file_service", build) }
 
-    /// Third party file service configuration
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn third_party_file_service(self, build: impl rt::Build<VmwareengineDatastoreNfsDatastoreThirdPartyFileService>) -> Self { rt::nest(self, "third_party_file_service", build) }
+	/// Third party file service configuration
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn third_party_file_service(self, build: impl Build<VmwareengineDatastoreNfsDatastoreThirdPartyFileService>) -> Self { nest(self, "third_party_file_service", build) }
 }
 
 impl VmwareengineDatastoreNfsDatastoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("google_file_service").list().block::<VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference>().items(0, 1),
-        rt::optional("third_party_file_service").list().block::<VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("google_file_service").list().block::<VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference>().items(0, 1),
+		optional("third_party_file_service").list().block::<VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference>().items(0, 1),
+	];
 
-    /// Google service file service configuration
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_file_service(&self) -> VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference { rt::get(self, "google_file_service") }
+	/// Google service file service configuration
+	#[inline]
+	pub fn google_file_service(&self) -> VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference { get(self, "google_file_service") }
 
-    /// Third party file service configuration
-    ///
-    /// Optional.
-    #[inline]
-    pub fn third_party_file_service(&self) -> VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference { rt::get(self, "third_party_file_service") }
+	/// Third party file service configuration
+	#[inline]
+	pub fn third_party_file_service(&self) -> VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference { get(self, "third_party_file_service") }
 }
 
 rt::shape!(VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference, VmwareengineDatastoreNfsDatastoreGoogleFileService);
 
 impl<S> VmwareengineDatastoreNfsDatastoreGoogleFileService<S> {
-    /// Google filestore instance resource name e.g. projects/my-project/locations/me-west1-b/instances/my-instance
-    ///
-    /// Optional. The description is that of `google_vmwareengine_datastore.nfs_datastore.google_file_service`.
-    #[track_caller]
-    pub fn filestore_instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filestore_instance", value) }
+	/// Google filestore instance resource name e.g. projects/my-project/locations/me-west1-b/instances/my-instance
+	///
+	/// Optional. The description is that of `google_vmwareengine_datastore.nfs_datastore.google_file_service`.
+	#[track_caller]
+	pub fn filestore_instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filestore_instance", value) }
 
-    /// Google netapp volume resource name e.g. projects/my-project/locations/me-west1-b/volumes/my-volume
-    ///
-    /// Optional. The description is that of `google_vmwareengine_datastore.nfs_datastore.google_file_service`.
-    #[track_caller]
-    pub fn netapp_volume(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "netapp_volume", value) }
+	/// Google netapp volume resource name e.g. projects/my-project/locations/me-west1-b/volumes/my-volume
+	///
+	/// Optional. The description is that of `google_vmwareengine_datastore.nfs_datastore.google_file_service`.
+	#[track_caller]
+	pub fn netapp_volume(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "netapp_volume", value) }
 }
 
 impl VmwareengineDatastoreNfsDatastoreGoogleFileServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filestore_instance"),
-        rt::optional("netapp_volume"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("filestore_instance"), optional("netapp_volume")];
 
-    /// Google filestore instance resource name e.g. projects/my-project/locations/me-west1-b/instances/my-instance
-    ///
-    /// Optional. The description is that of `google_vmwareengine_datastore.nfs_datastore.google_file_service`.
-    #[inline]
-    pub fn filestore_instance(&self) -> rt::Token<String> { rt::get(self, "filestore_instance") }
+	/// Google filestore instance resource name e.g. projects/my-project/locations/me-west1-b/instances/my-instance
+	///
+	/// The description is that of `google_vmwareengine_datastore.nfs_datastore.google_file_service`.
+	#[inline]
+	pub fn filestore_instance(&self) -> Token<String> { get(self, "filestore_instance") }
 
-    /// Google netapp volume resource name e.g. projects/my-project/locations/me-west1-b/volumes/my-volume
-    ///
-    /// Optional. The description is that of `google_vmwareengine_datastore.nfs_datastore.google_file_service`.
-    #[inline]
-    pub fn netapp_volume(&self) -> rt::Token<String> { rt::get(self, "netapp_volume") }
+	/// Google netapp volume resource name e.g. projects/my-project/locations/me-west1-b/volumes/my-volume
+	///
+	/// The description is that of `google_vmwareengine_datastore.nfs_datastore.google_file_service`.
+	#[inline]
+	pub fn netapp_volume(&self) -> Token<String> { get(self, "netapp_volume") }
 }
 
 rt::shape!(VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference, VmwareengineDatastoreNfsDatastoreThirdPartyFileService, R0 = required::file_share, R1 = required::network, R2 = required::servers);
 
 impl<R0, R1, R2> VmwareengineDatastoreNfsDatastoreThirdPartyFileService<(R0, R1, R2)> {
-    /// Required Mount Folder name
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn file_share(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineDatastoreNfsDatastoreThirdPartyFileService<(rt::Given, R1, R2)> { rt::set(self, "file_share", value) }
+	/// Required Mount Folder name
+	///
+	/// Required.
+	#[track_caller]
+	pub fn file_share(self, value: impl Arg<Token<String>>) -> VmwareengineDatastoreNfsDatastoreThirdPartyFileService<(rt::Given, R1, R2)> { set(self, "file_share", value) }
 
-    /// Required to identify vpc peering used for NFS access network name of NFS's vpc e.g.
-    /// projects/project-id/global/networks/my-network_id
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineDatastoreNfsDatastoreThirdPartyFileService<(R0, rt::Given, R2)> { rt::set(self, "network", value) }
+	/// Required to identify vpc peering used for NFS access network name of NFS's vpc e.g.
+	/// projects/project-id/global/networks/my-network_id
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> VmwareengineDatastoreNfsDatastoreThirdPartyFileService<(R0, rt::Given, R2)> { set(self, "network", value) }
 
-    /// Server IP addresses of the NFS file service. NFS v3, provide a single IP address or DNS name. Multiple
-    /// servers can be supported in future when NFS 4.1 protocol support is enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn servers(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> VmwareengineDatastoreNfsDatastoreThirdPartyFileService<(R0, R1, rt::Given)> { rt::set(self, "servers", value) }
+	/// Server IP addresses of the NFS file service. NFS v3, provide a single IP address or DNS name. Multiple
+	/// servers can be supported in future when NFS 4.1 protocol support is enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn servers(self, value: impl Arg<List<Token<String>>>) -> VmwareengineDatastoreNfsDatastoreThirdPartyFileService<(R0, R1, rt::Given)> { set(self, "servers", value) }
 }
 
 impl VmwareengineDatastoreNfsDatastoreThirdPartyFileServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("file_share"),
-        rt::required("network"),
-        rt::required("servers").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("file_share"), required("network"), required("servers").list()];
 
-    /// Required Mount Folder name
-    ///
-    /// Required.
-    #[inline]
-    pub fn file_share(&self) -> rt::Token<String> { rt::get(self, "file_share") }
+	/// Required Mount Folder name
+	#[inline]
+	pub fn file_share(&self) -> Token<String> { get(self, "file_share") }
 
-    /// Required to identify vpc peering used for NFS access network name of NFS's vpc e.g.
-    /// projects/project-id/global/networks/my-network_id
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Required to identify vpc peering used for NFS access network name of NFS's vpc e.g.
+	/// projects/project-id/global/networks/my-network_id
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Server IP addresses of the NFS file service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "servers") }
+	/// Server IP addresses of the NFS file service.
+	#[inline]
+	pub fn servers(&self) -> List<Token<String>> { get(self, "servers") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vmwareengine_network::{
-    VmwareengineNetworkIdentity as VmwareengineDatastoreIdentity,
-    VmwareengineNetworkIdentityOutputReference as VmwareengineDatastoreIdentityOutputReference,
+	VmwareengineNetworkIdentity as VmwareengineDatastoreIdentity,
+	VmwareengineNetworkIdentityOutputReference as VmwareengineDatastoreIdentityOutputReference,
 };
 pub use super::vmwareengine_subnet::{
-    VmwareengineSubnetTimeouts as VmwareengineDatastoreTimeouts,
-    VmwareengineSubnetTimeoutsOutputReference as VmwareengineDatastoreTimeoutsOutputReference,
+	VmwareengineSubnetTimeouts as VmwareengineDatastoreTimeouts,
+	VmwareengineSubnetTimeoutsOutputReference as VmwareengineDatastoreTimeoutsOutputReference,
 };

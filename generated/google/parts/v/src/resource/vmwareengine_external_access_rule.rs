@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_external_access_rule` resource.
 ///
@@ -16,324 +16,266 @@ use super::super::required;
 pub struct VmwareengineExternalAccessRule(rt::Node);
 rt::root!(VmwareengineExternalAccessRule, VmwareengineExternalAccessRuleConfig, R0 = required::action, R1 = required::destination_ip_ranges, R2 = required::destination_ports, R3 = required::ip_protocol, R4 = required::name, R5 = required::parent, R6 = required::priority, R7 = required::source_ip_ranges, R8 = required::source_ports);
 
-impl rt::Element for VmwareengineExternalAccessRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_external_access_rule";
+impl Element for VmwareengineExternalAccessRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_external_access_rule";
 }
 
 impl rt::Identified for VmwareengineExternalAccessRule {
-    type Identity = VmwareengineExternalAccessRuleIdentity;
+	type Identity = VmwareengineExternalAccessRuleIdentity;
 }
 
 impl VmwareengineExternalAccessRule {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action").rules(&[rt::Rule::Values(VmwareengineExternalAccessRuleAction::VALUES)]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("destination_ip_ranges").list().block::<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference>().items(1, 0),
-        rt::required("destination_ports").list(),
-        rt::computed("id"),
-        rt::required("ip_protocol"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::required("priority"),
-        rt::required("source_ip_ranges").list().block::<VmwareengineExternalAccessRuleSourceIpRangesOutputReference>().items(1, 0),
-        rt::required("source_ports").list(),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<VmwareengineExternalAccessRuleTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action").rules(&[rt::Rule::Values(VmwareengineExternalAccessRuleAction::VALUES)]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("destination_ip_ranges").list().block::<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference>().items(1, 0),
+		required("destination_ports").list(),
+		computed("id"),
+		required("ip_protocol"),
+		required("name"),
+		required("parent"),
+		required("priority"),
+		required("source_ip_ranges").list().block::<VmwareengineExternalAccessRuleSourceIpRangesOutputReference>().items(1, 0),
+		required("source_ports").list(),
+		computed("state"),
+		optional("timeouts").block::<VmwareengineExternalAccessRuleTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineExternalAccessRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineExternalAccessRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The action that the external access rule performs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The action that the external access rule performs.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description for the external access rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description for the external access rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// If destination ranges are specified, the external access rule applies only to traffic that has a destination
+	/// IP address in these ranges.
+	#[inline]
+	pub fn destination_ip_ranges(&self) -> List<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference> { get(self, "destination_ip_ranges") }
 
-    /// If destination ranges are specified, the external access rule applies only to traffic that has a destination
-    /// IP address in these ranges.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn destination_ip_ranges(&self) -> rt::List<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference> { rt::get(self, "destination_ip_ranges") }
+	/// A list of destination ports to which the external access rule applies.
+	#[inline]
+	pub fn destination_ports(&self) -> List<Token<String>> { get(self, "destination_ports") }
 
-    /// A list of destination ports to which the external access rule applies.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination_ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "destination_ports") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The IP protocol to which the external access rule applies.
+	#[inline]
+	pub fn ip_protocol(&self) -> Token<String> { get(self, "ip_protocol") }
 
-    /// The IP protocol to which the external access rule applies.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_protocol(&self) -> rt::Token<String> { rt::get(self, "ip_protocol") }
+	/// The ID of the external access rule.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the external access rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the network policy.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The resource name of the network policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// External access rule priority, which determines the external access rule to use when multiple rules apply.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// External access rule priority, which determines the external access rule to use when multiple rules apply.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// If source ranges are specified, the external access rule applies only to traffic that has a source IP
+	/// address in these ranges.
+	#[inline]
+	pub fn source_ip_ranges(&self) -> List<VmwareengineExternalAccessRuleSourceIpRangesOutputReference> { get(self, "source_ip_ranges") }
 
-    /// If source ranges are specified, the external access rule applies only to traffic that has a source IP
-    /// address in these ranges.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn source_ip_ranges(&self) -> rt::List<VmwareengineExternalAccessRuleSourceIpRangesOutputReference> { rt::get(self, "source_ip_ranges") }
+	/// A list of source ports to which the external access rule applies.
+	#[inline]
+	pub fn source_ports(&self) -> List<Token<String>> { get(self, "source_ports") }
 
-    /// A list of source ports to which the external access rule applies.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_ports") }
+	/// State of the Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> VmwareengineExternalAccessRuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VmwareengineExternalAccessRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Last updated time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_uid!();
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6, R7, R8> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, R5, R6, R7, R8)> {
-    /// The action that the external access rule performs. Possible values: \["ALLOW", "DENY"\]
-    ///
-    /// Takes a [`VmwareengineExternalAccessRuleAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineExternalAccessRuleConfig<(rt::Given, R1, R2, R3, R4, R5, R6, R7, R8)> { rt::set(self, "action", value) }
+	/// The action that the external access rule performs. Possible values: \["ALLOW", "DENY"\]
+	///
+	/// Takes a [`VmwareengineExternalAccessRuleAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> VmwareengineExternalAccessRuleConfig<(rt::Given, R1, R2, R3, R4, R5, R6, R7, R8)> { set(self, "action", value) }
 
-    /// If destination ranges are specified, the external access rule applies only to traffic that has a destination
-    /// IP address in these ranges.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn destination_ip_ranges(self, build: impl rt::Build<VmwareengineExternalAccessRuleDestinationIpRanges>) -> VmwareengineExternalAccessRuleConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7, R8)> { rt::nest(self, "destination_ip_ranges", build) }
+	/// If destination ranges are specified, the external access rule applies only to traffic that has a destination
+	/// IP address in these ranges.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn destination_ip_ranges(self, build: impl Build<VmwareengineExternalAccessRuleDestinationIpRanges>) -> VmwareengineExternalAccessRuleConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7, R8)> { nest(self, "destination_ip_ranges", build) }
 
-    /// Adds one `destination_ip_ranges` for each of `items`.
-    #[track_caller]
-    pub fn destination_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareengineExternalAccessRuleDestinationIpRanges, I>) -> VmwareengineExternalAccessRuleConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7, R8)> { rt::nest_each(self, "destination_ip_ranges", items, build) }
+	/// Adds one `destination_ip_ranges` for each of `items`.
+	#[track_caller]
+	pub fn destination_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareengineExternalAccessRuleDestinationIpRanges, I>) -> VmwareengineExternalAccessRuleConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7, R8)> { nest_each(self, "destination_ip_ranges", items, build) }
 
-    /// A list of destination ports to which the external access rule applies.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination_ports(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, rt::Given, R3, R4, R5, R6, R7, R8)> { rt::set(self, "destination_ports", value) }
+	/// A list of destination ports to which the external access rule applies.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination_ports(self, value: impl Arg<List<Token<String>>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, rt::Given, R3, R4, R5, R6, R7, R8)> { set(self, "destination_ports", value) }
 
-    /// The IP protocol to which the external access rule applies.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_protocol(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, rt::Given, R4, R5, R6, R7, R8)> { rt::set(self, "ip_protocol", value) }
+	/// The IP protocol to which the external access rule applies.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_protocol(self, value: impl Arg<Token<String>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, rt::Given, R4, R5, R6, R7, R8)> { set(self, "ip_protocol", value) }
 
-    /// The ID of the external access rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, rt::Given, R5, R6, R7, R8)> { rt::set(self, "name", value) }
+	/// The ID of the external access rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, rt::Given, R5, R6, R7, R8)> { set(self, "name", value) }
 
-    /// The resource name of the network policy. Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
-    /// For example: projects/my-project/locations/us-west1-a/networkPolicies/my-policy
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, rt::Given, R6, R7, R8)> { rt::set(self, "parent", value) }
+	/// The resource name of the network policy. Resource names are schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>.
+	/// For example: projects/my-project/locations/us-west1-a/networkPolicies/my-policy
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, rt::Given, R6, R7, R8)> { set(self, "parent", value) }
 
-    /// External access rule priority, which determines the external access rule to use when multiple rules apply.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, R5, rt::Given, R7, R8)> { rt::set(self, "priority", value) }
+	/// External access rule priority, which determines the external access rule to use when multiple rules apply.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, R5, rt::Given, R7, R8)> { set(self, "priority", value) }
 
-    /// If source ranges are specified, the external access rule applies only to traffic that has a source IP
-    /// address in these ranges.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn source_ip_ranges(self, build: impl rt::Build<VmwareengineExternalAccessRuleSourceIpRanges>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given, R8)> { rt::nest(self, "source_ip_ranges", build) }
+	/// If source ranges are specified, the external access rule applies only to traffic that has a source IP
+	/// address in these ranges.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn source_ip_ranges(self, build: impl Build<VmwareengineExternalAccessRuleSourceIpRanges>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given, R8)> { nest(self, "source_ip_ranges", build) }
 
-    /// Adds one `source_ip_ranges` for each of `items`.
-    #[track_caller]
-    pub fn source_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareengineExternalAccessRuleSourceIpRanges, I>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given, R8)> { rt::nest_each(self, "source_ip_ranges", items, build) }
+	/// Adds one `source_ip_ranges` for each of `items`.
+	#[track_caller]
+	pub fn source_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareengineExternalAccessRuleSourceIpRanges, I>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given, R8)> { nest_each(self, "source_ip_ranges", items, build) }
 
-    /// A list of source ports to which the external access rule applies.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_ports(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, R5, R6, R7, rt::Given)> { rt::set(self, "source_ports", value) }
+	/// A list of source ports to which the external access rule applies.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_ports(self, value: impl Arg<List<Token<String>>>) -> VmwareengineExternalAccessRuleConfig<(R0, R1, R2, R3, R4, R5, R6, R7, rt::Given)> { set(self, "source_ports", value) }
 }
 
 impl<S> VmwareengineExternalAccessRuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description for the external access rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description for the external access rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VmwareengineExternalAccessRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VmwareengineExternalAccessRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum VmwareengineExternalAccessRuleAction {
-    /// `ALLOW`
-    Allow,
-    /// `DENY`
-    Deny,
+	/// `ALLOW`
+	Allow,
+	/// `DENY`
+	Deny,
 }
 rt::values!(VmwareengineExternalAccessRuleAction, ["ALLOW", "DENY"]);
 
 rt::shape!(VmwareengineExternalAccessRuleDestinationIpRangesOutputReference, VmwareengineExternalAccessRuleDestinationIpRanges);
 
 impl<S> VmwareengineExternalAccessRuleDestinationIpRanges<S> {
-    /// The name of an 'ExternalAddress' resource.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_external_access_rule.destination_ip_ranges`.
-    #[track_caller]
-    pub fn external_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_address", value) }
+	/// The name of an 'ExternalAddress' resource.
+	///
+	/// Optional. The description is that of `google_vmwareengine_external_access_rule.destination_ip_ranges`.
+	#[track_caller]
+	pub fn external_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_address", value) }
 
-    /// An IP address range in the CIDR format.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_external_access_rule.destination_ip_ranges`.
-    #[track_caller]
-    pub fn ip_address_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address_range", value) }
+	/// An IP address range in the CIDR format.
+	///
+	/// Optional. The description is that of `google_vmwareengine_external_access_rule.destination_ip_ranges`.
+	#[track_caller]
+	pub fn ip_address_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address_range", value) }
 }
 
 impl VmwareengineExternalAccessRuleDestinationIpRangesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_address"),
-        rt::optional("ip_address_range"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("external_address"), optional("ip_address_range")];
 
-    /// The name of an 'ExternalAddress' resource.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_external_access_rule.destination_ip_ranges`.
-    #[inline]
-    pub fn external_address(&self) -> rt::Token<String> { rt::get(self, "external_address") }
+	/// The name of an 'ExternalAddress' resource.
+	///
+	/// The description is that of `google_vmwareengine_external_access_rule.destination_ip_ranges`.
+	#[inline]
+	pub fn external_address(&self) -> Token<String> { get(self, "external_address") }
 
-    /// An IP address range in the CIDR format.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_external_access_rule.destination_ip_ranges`.
-    #[inline]
-    pub fn ip_address_range(&self) -> rt::Token<String> { rt::get(self, "ip_address_range") }
+	/// An IP address range in the CIDR format.
+	///
+	/// The description is that of `google_vmwareengine_external_access_rule.destination_ip_ranges`.
+	#[inline]
+	pub fn ip_address_range(&self) -> Token<String> { get(self, "ip_address_range") }
 }
 
 rt::shape!(VmwareengineExternalAccessRuleSourceIpRangesOutputReference, VmwareengineExternalAccessRuleSourceIpRanges);
 
 impl<S> VmwareengineExternalAccessRuleSourceIpRanges<S> {
-    /// A single IP address.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_external_access_rule.source_ip_ranges`.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	/// A single IP address.
+	///
+	/// Optional. The description is that of `google_vmwareengine_external_access_rule.source_ip_ranges`.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// An IP address range in the CIDR format.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_external_access_rule.source_ip_ranges`.
-    #[track_caller]
-    pub fn ip_address_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address_range", value) }
+	/// An IP address range in the CIDR format.
+	///
+	/// Optional. The description is that of `google_vmwareengine_external_access_rule.source_ip_ranges`.
+	#[track_caller]
+	pub fn ip_address_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address_range", value) }
 }
 
 impl VmwareengineExternalAccessRuleSourceIpRangesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_address"),
-        rt::optional("ip_address_range"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ip_address"), optional("ip_address_range")];
 
-    /// A single IP address.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_external_access_rule.source_ip_ranges`.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// A single IP address.
+	///
+	/// The description is that of `google_vmwareengine_external_access_rule.source_ip_ranges`.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// An IP address range in the CIDR format.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_external_access_rule.source_ip_ranges`.
-    #[inline]
-    pub fn ip_address_range(&self) -> rt::Token<String> { rt::get(self, "ip_address_range") }
+	/// An IP address range in the CIDR format.
+	///
+	/// The description is that of `google_vmwareengine_external_access_rule.source_ip_ranges`.
+	#[inline]
+	pub fn ip_address_range(&self) -> Token<String> { get(self, "ip_address_range") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareengineExternalAccessRuleDestinationIpRangesList = rt::List<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference>;
-pub type VmwareengineExternalAccessRuleSourceIpRangesList = rt::List<VmwareengineExternalAccessRuleSourceIpRangesOutputReference>;
+pub type VmwareengineExternalAccessRuleDestinationIpRangesList = List<VmwareengineExternalAccessRuleDestinationIpRangesOutputReference>;
+pub type VmwareengineExternalAccessRuleSourceIpRangesList = List<VmwareengineExternalAccessRuleSourceIpRangesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vmwareengine_subnet::{
-    VmwareengineSubnetTimeouts as VmwareengineExternalAccessRuleTimeouts,
-    VmwareengineSubnetTimeoutsOutputReference as VmwareengineExternalAccessRuleTimeoutsOutputReference,
-    VmwareengineSubnetIdentity as VmwareengineExternalAccessRuleIdentity,
-    VmwareengineSubnetIdentityOutputReference as VmwareengineExternalAccessRuleIdentityOutputReference,
+	VmwareengineSubnetTimeouts as VmwareengineExternalAccessRuleTimeouts,
+	VmwareengineSubnetTimeoutsOutputReference as VmwareengineExternalAccessRuleTimeoutsOutputReference,
+	VmwareengineSubnetIdentity as VmwareengineExternalAccessRuleIdentity,
+	VmwareengineSubnetIdentityOutputReference as VmwareengineExternalAccessRuleIdentityOutputReference,
 };

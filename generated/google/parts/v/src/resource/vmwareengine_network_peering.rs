@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_network_peering` resource.
 ///
@@ -16,286 +16,226 @@ use super::super::required;
 pub struct VmwareengineNetworkPeering(rt::Node);
 rt::root!(VmwareengineNetworkPeering, VmwareengineNetworkPeeringConfig, R0 = required::name, R1 = required::peer_network, R2 = required::peer_network_type, R3 = required::vmware_engine_network);
 
-impl rt::Element for VmwareengineNetworkPeering {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_network_peering";
+impl Element for VmwareengineNetworkPeering {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_network_peering";
 }
 
 impl rt::Identified for VmwareengineNetworkPeering {
-    type Identity = VmwareengineNetworkPeeringIdentity;
+	type Identity = VmwareengineNetworkPeeringIdentity;
 }
 
 impl VmwareengineNetworkPeering {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("export_custom_routes"),
-        rt::optional("export_custom_routes_with_public_ip"),
-        rt::computed("id"),
-        rt::optional("import_custom_routes"),
-        rt::optional("import_custom_routes_with_public_ip"),
-        rt::required("name"),
-        rt::required("peer_network"),
-        rt::required("peer_network_type").rules(&[rt::Rule::Values(VmwareengineNetworkPeeringPeerNetworkType::VALUES)]),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("state_details"),
-        rt::optional("timeouts").block::<VmwareengineNetworkPeeringTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::required("vmware_engine_network"),
-        rt::computed("vmware_engine_network_canonical"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("export_custom_routes"),
+		optional("export_custom_routes_with_public_ip"),
+		computed("id"),
+		optional("import_custom_routes"),
+		optional("import_custom_routes_with_public_ip"),
+		required("name"),
+		required("peer_network"),
+		required("peer_network_type").rules(&[rt::Rule::Values(VmwareengineNetworkPeeringPeerNetworkType::VALUES)]),
+		optional("project"),
+		computed("state"),
+		computed("state_details"),
+		optional("timeouts").block::<VmwareengineNetworkPeeringTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		required("vmware_engine_network"),
+		computed("vmware_engine_network_canonical"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineNetworkPeeringConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineNetworkPeeringConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description for this network peering.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description for this network peering.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// True if custom routes are exported to the peered network; false otherwise.
+	#[inline]
+	pub fn export_custom_routes(&self) -> Token<bool> { get(self, "export_custom_routes") }
 
-    /// True if custom routes are exported to the peered network; false otherwise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn export_custom_routes(&self) -> rt::Token<bool> { rt::get(self, "export_custom_routes") }
+	/// True if all subnet routes with a public IP address range are exported; false otherwise.
+	#[inline]
+	pub fn export_custom_routes_with_public_ip(&self) -> Token<bool> { get(self, "export_custom_routes_with_public_ip") }
 
-    /// True if all subnet routes with a public IP address range are exported; false otherwise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn export_custom_routes_with_public_ip(&self) -> rt::Token<bool> { rt::get(self, "export_custom_routes_with_public_ip") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// True if custom routes are imported from the peered network; false otherwise.
+	#[inline]
+	pub fn import_custom_routes(&self) -> Token<bool> { get(self, "import_custom_routes") }
 
-    /// True if custom routes are imported from the peered network; false otherwise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn import_custom_routes(&self) -> rt::Token<bool> { rt::get(self, "import_custom_routes") }
+	/// True if custom routes are imported from the peered network; false otherwise.
+	#[inline]
+	pub fn import_custom_routes_with_public_ip(&self) -> Token<bool> { get(self, "import_custom_routes_with_public_ip") }
 
-    /// True if custom routes are imported from the peered network; false otherwise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn import_custom_routes_with_public_ip(&self) -> rt::Token<bool> { rt::get(self, "import_custom_routes_with_public_ip") }
+	/// The ID of the Network Peering.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the Network Peering.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the network to peer with a standard VMware Engine network.
+	#[inline]
+	pub fn peer_network(&self) -> Token<String> { get(self, "peer_network") }
 
-    /// The relative resource name of the network to peer with a standard VMware Engine network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn peer_network(&self) -> rt::Token<String> { rt::get(self, "peer_network") }
+	/// The type of the network to peer with the VMware Engine network.
+	#[inline]
+	pub fn peer_network_type(&self) -> Token<String> { get(self, "peer_network_type") }
 
-    /// The type of the network to peer with the VMware Engine network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn peer_network_type(&self) -> rt::Token<String> { rt::get(self, "peer_network_type") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// State of the network peering. This field has a value of 'ACTIVE' when there's a matching configuration in
+	/// the peer network. New values may be added to this enum when appropriate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the network peering. This field has a value of 'ACTIVE' when there's a matching configuration in
-    /// the peer network. New values may be added to this enum when appropriate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Details about the current state of the network peering.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_details(&self) -> Token<String> { get(self, "state_details") }
 
-    /// Details about the current state of the network peering.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_details(&self) -> rt::Token<String> { rt::get(self, "state_details") }
+	#[inline]
+	pub fn timeouts(&self) -> VmwareengineNetworkPeeringTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VmwareengineNetworkPeeringTimeoutsOutputReference { rt::get(self, "timeouts") }
+	common::get_uid!();
+	common::get_update_time!();
 
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The relative resource name of the VMware Engine network.
+	#[inline]
+	pub fn vmware_engine_network(&self) -> Token<String> { get(self, "vmware_engine_network") }
 
-    /// Last updated time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The relative resource name of the VMware Engine network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vmware_engine_network(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network") }
-
-    /// The canonical name of the VMware Engine network in the form:
-    /// projects/{project_number}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vmware_engine_network_canonical(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network_canonical") }
+	/// The canonical name of the VMware Engine network in the form:
+	/// projects/{project_number}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn vmware_engine_network_canonical(&self) -> Token<String> { get(self, "vmware_engine_network_canonical") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> VmwareengineNetworkPeeringConfig<(R0, R1, R2, R3)> {
-    /// The ID of the Network Peering.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPeeringConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "name", value) }
+	/// The ID of the Network Peering.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPeeringConfig<(rt::Given, R1, R2, R3)> { set(self, "name", value) }
 
-    /// The relative resource name of the network to peer with a standard VMware Engine network. The provided
-    /// network can be a consumer VPC network or another standard VMware Engine network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn peer_network(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPeeringConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "peer_network", value) }
+	/// The relative resource name of the network to peer with a standard VMware Engine network. The provided
+	/// network can be a consumer VPC network or another standard VMware Engine network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn peer_network(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPeeringConfig<(R0, rt::Given, R2, R3)> { set(self, "peer_network", value) }
 
-    /// The type of the network to peer with the VMware Engine network. Possible values: \["STANDARD", "VMWARE_ENGINE_NETWORK", "PRIVATE_SERVICES_ACCESS", "NETAPP_CLOUD_VOLUMES", "THIRD_PARTY_SERVICE", "DELL_POWERSCALE", "GOOGLE_CLOUD_NETAPP_VOLUMES"\]
-    ///
-    /// Takes a [`VmwareengineNetworkPeeringPeerNetworkType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn peer_network_type(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPeeringConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "peer_network_type", value) }
+	/// The type of the network to peer with the VMware Engine network. Possible values: \["STANDARD", "VMWARE_ENGINE_NETWORK", "PRIVATE_SERVICES_ACCESS", "NETAPP_CLOUD_VOLUMES", "THIRD_PARTY_SERVICE", "DELL_POWERSCALE", "GOOGLE_CLOUD_NETAPP_VOLUMES"\]
+	///
+	/// Takes a [`VmwareengineNetworkPeeringPeerNetworkType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn peer_network_type(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPeeringConfig<(R0, R1, rt::Given, R3)> { set(self, "peer_network_type", value) }
 
-    /// The relative resource name of the VMware Engine network. Specify the name in the following form:
-    /// projects/{project}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId} where {project} can
-    /// either be a project number or a project ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vmware_engine_network(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPeeringConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "vmware_engine_network", value) }
+	/// The relative resource name of the VMware Engine network. Specify the name in the following form:
+	/// projects/{project}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId} where {project} can
+	/// either be a project number or a project ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vmware_engine_network(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPeeringConfig<(R0, R1, R2, rt::Given)> { set(self, "vmware_engine_network", value) }
 }
 
 impl<S> VmwareengineNetworkPeeringConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description for this network peering.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description for this network peering.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// True if custom routes are exported to the peered network; false otherwise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn export_custom_routes(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "export_custom_routes", value) }
+	/// True if custom routes are exported to the peered network; false otherwise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn export_custom_routes(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "export_custom_routes", value) }
 
-    /// True if all subnet routes with a public IP address range are exported; false otherwise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn export_custom_routes_with_public_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "export_custom_routes_with_public_ip", value) }
+	/// True if all subnet routes with a public IP address range are exported; false otherwise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn export_custom_routes_with_public_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "export_custom_routes_with_public_ip", value) }
 
-    /// True if custom routes are imported from the peered network; false otherwise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn import_custom_routes(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "import_custom_routes", value) }
+	/// True if custom routes are imported from the peered network; false otherwise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn import_custom_routes(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "import_custom_routes", value) }
 
-    /// True if custom routes are imported from the peered network; false otherwise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn import_custom_routes_with_public_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "import_custom_routes_with_public_ip", value) }
+	/// True if custom routes are imported from the peered network; false otherwise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn import_custom_routes_with_public_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "import_custom_routes_with_public_ip", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VmwareengineNetworkPeeringTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VmwareengineNetworkPeeringTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `peer_network_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum VmwareengineNetworkPeeringPeerNetworkType {
-    /// `DELL_POWERSCALE`
-    DellPowerscale,
-    /// `GOOGLE_CLOUD_NETAPP_VOLUMES`
-    GoogleCloudNetappVolumes,
-    /// `NETAPP_CLOUD_VOLUMES`
-    NetappCloudVolumes,
-    /// `PRIVATE_SERVICES_ACCESS`
-    PrivateServicesAccess,
-    /// `STANDARD`
-    Standard,
-    /// `THIRD_PARTY_SERVICE`
-    ThirdPartyService,
-    /// `VMWARE_ENGINE_NETWORK`
-    VmwareEngineNetwork,
+	/// `DELL_POWERSCALE`
+	DellPowerscale,
+	/// `GOOGLE_CLOUD_NETAPP_VOLUMES`
+	GoogleCloudNetappVolumes,
+	/// `NETAPP_CLOUD_VOLUMES`
+	NetappCloudVolumes,
+	/// `PRIVATE_SERVICES_ACCESS`
+	PrivateServicesAccess,
+	/// `STANDARD`
+	Standard,
+	/// `THIRD_PARTY_SERVICE`
+	ThirdPartyService,
+	/// `VMWARE_ENGINE_NETWORK`
+	VmwareEngineNetwork,
 }
 rt::values!(VmwareengineNetworkPeeringPeerNetworkType, ["DELL_POWERSCALE", "GOOGLE_CLOUD_NETAPP_VOLUMES", "NETAPP_CLOUD_VOLUMES", "PRIVATE_SERVICES_ACCESS", "STANDARD", "THIRD_PARTY_SERVICE", "VMWARE_ENGINE_NETWORK"]);
 
 rt::shape!(VmwareengineNetworkPeeringIdentityOutputReference, VmwareengineNetworkPeeringIdentity, R0 = required::name);
 
 impl<R0> VmwareengineNetworkPeeringIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPeeringIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPeeringIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> VmwareengineNetworkPeeringIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl VmwareengineNetworkPeeringIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vmwareengine_subnet::{
-    VmwareengineSubnetTimeouts as VmwareengineNetworkPeeringTimeouts,
-    VmwareengineSubnetTimeoutsOutputReference as VmwareengineNetworkPeeringTimeoutsOutputReference,
+	VmwareengineSubnetTimeouts as VmwareengineNetworkPeeringTimeouts,
+	VmwareengineSubnetTimeoutsOutputReference as VmwareengineNetworkPeeringTimeoutsOutputReference,
 };

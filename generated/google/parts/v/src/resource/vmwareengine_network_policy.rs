@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_network_policy` resource.
 ///
@@ -16,235 +16,184 @@ use super::super::required;
 pub struct VmwareengineNetworkPolicy(rt::Node);
 rt::root!(VmwareengineNetworkPolicy, VmwareengineNetworkPolicyConfig, R0 = required::edge_services_cidr, R1 = required::location, R2 = required::name, R3 = required::vmware_engine_network);
 
-impl rt::Element for VmwareengineNetworkPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_network_policy";
+impl Element for VmwareengineNetworkPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_network_policy";
 }
 
 impl rt::Identified for VmwareengineNetworkPolicy {
-    type Identity = VmwareengineNetworkPolicyIdentity;
+	type Identity = VmwareengineNetworkPolicyIdentity;
 }
 
 impl VmwareengineNetworkPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("edge_services_cidr"),
-        rt::optional("external_ip").list().block::<VmwareengineNetworkPolicyExternalIpOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("internet_access").list().block::<VmwareengineNetworkPolicyExternalIpOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<VmwareengineNetworkPolicyTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::required("vmware_engine_network"),
-        rt::computed("vmware_engine_network_canonical"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("edge_services_cidr"),
+		optional("external_ip").list().block::<VmwareengineNetworkPolicyExternalIpOutputReference>().items(0, 1),
+		computed("id"),
+		optional("internet_access").list().block::<VmwareengineNetworkPolicyExternalIpOutputReference>().items(0, 1),
+		required("location"),
+		required("name"),
+		optional("project"),
+		optional("timeouts").block::<VmwareengineNetworkPolicyTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		required("vmware_engine_network"),
+		computed("vmware_engine_network_canonical"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineNetworkPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineNetworkPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description for this network policy.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description for this network policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// IP address range in CIDR notation used to create internet access and external IP access.
+	#[inline]
+	pub fn edge_services_cidr(&self) -> Token<String> { get(self, "edge_services_cidr") }
 
-    /// IP address range in CIDR notation used to create internet access and external IP access.
-    ///
-    /// Required.
-    #[inline]
-    pub fn edge_services_cidr(&self) -> rt::Token<String> { rt::get(self, "edge_services_cidr") }
+	/// Network service that allows External IP addresses to be assigned to VMware workloads.
+	#[inline]
+	pub fn external_ip(&self) -> VmwareengineNetworkPolicyExternalIpOutputReference { get(self, "external_ip") }
 
-    /// Network service that allows External IP addresses to be assigned to VMware workloads.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_ip(&self) -> VmwareengineNetworkPolicyExternalIpOutputReference { rt::get(self, "external_ip") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Network service that allows VMware workloads to access the internet.
+	#[inline]
+	pub fn internet_access(&self) -> VmwareengineNetworkPolicyExternalIpOutputReference { get(self, "internet_access") }
 
-    /// Network service that allows VMware workloads to access the internet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn internet_access(&self) -> VmwareengineNetworkPolicyExternalIpOutputReference { rt::get(self, "internet_access") }
+	/// The resource name of the location (region) to create the new network policy in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the location (region) to create the new network policy in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The ID of the Network Policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the Network Policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> VmwareengineNetworkPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VmwareengineNetworkPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	common::get_uid!();
+	common::get_update_time!();
 
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The relative resource name of the VMware Engine network.
+	#[inline]
+	pub fn vmware_engine_network(&self) -> Token<String> { get(self, "vmware_engine_network") }
 
-    /// Last updated time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The relative resource name of the VMware Engine network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vmware_engine_network(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network") }
-
-    /// The canonical name of the VMware Engine network in the form:
-    /// projects/{project_number}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vmware_engine_network_canonical(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network_canonical") }
+	/// The canonical name of the VMware Engine network in the form:
+	/// projects/{project_number}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn vmware_engine_network_canonical(&self) -> Token<String> { get(self, "vmware_engine_network_canonical") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> VmwareengineNetworkPolicyConfig<(R0, R1, R2, R3)> {
-    /// IP address range in CIDR notation used to create internet access and external IP access. An RFC 1918 CIDR
-    /// block, with a "/26" prefix, is required. The range cannot overlap with any prefixes either in the consumer
-    /// VPC network or in use by the private clouds attached to that VPC network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn edge_services_cidr(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPolicyConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "edge_services_cidr", value) }
+	/// IP address range in CIDR notation used to create internet access and external IP access. An RFC 1918 CIDR
+	/// block, with a "/26" prefix, is required. The range cannot overlap with any prefixes either in the consumer
+	/// VPC network or in use by the private clouds attached to that VPC network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn edge_services_cidr(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPolicyConfig<(rt::Given, R1, R2, R3)> { set(self, "edge_services_cidr", value) }
 
-    /// The resource name of the location (region) to create the new network policy in. Resource names are
-    /// schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For
-    /// example: projects/my-project/locations/us-central1
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPolicyConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The resource name of the location (region) to create the new network policy in. Resource names are
+	/// schemeless URIs that follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For
+	/// example: projects/my-project/locations/us-central1
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPolicyConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The ID of the Network Policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPolicyConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The ID of the Network Policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPolicyConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The relative resource name of the VMware Engine network. Specify the name in the following form:
-    /// projects/{project}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId} where {project} can
-    /// either be a project number or a project ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vmware_engine_network(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineNetworkPolicyConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "vmware_engine_network", value) }
+	/// The relative resource name of the VMware Engine network. Specify the name in the following form:
+	/// projects/{project}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId} where {project} can
+	/// either be a project number or a project ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vmware_engine_network(self, value: impl Arg<Token<String>>) -> VmwareengineNetworkPolicyConfig<(R0, R1, R2, rt::Given)> { set(self, "vmware_engine_network", value) }
 }
 
 impl<S> VmwareengineNetworkPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description for this network policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description for this network policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Network service that allows External IP addresses to be assigned to VMware workloads. This service can only
-    /// be enabled when internetAccess is also enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_ip(self, build: impl rt::Build<VmwareengineNetworkPolicyExternalIp>) -> Self { rt::nest(self, "external_ip", build) }
+	/// Network service that allows External IP addresses to be assigned to VMware workloads. This service can only
+	/// be enabled when internetAccess is also enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_ip(self, build: impl Build<VmwareengineNetworkPolicyExternalIp>) -> Self { nest(self, "external_ip", build) }
 
-    /// Network service that allows VMware workloads to access the internet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn internet_access(self, build: impl rt::Build<VmwareengineNetworkPolicyExternalIp>) -> Self { rt::nest(self, "internet_access", build) }
+	/// Network service that allows VMware workloads to access the internet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn internet_access(self, build: impl Build<VmwareengineNetworkPolicyExternalIp>) -> Self { nest(self, "internet_access", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VmwareengineNetworkPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VmwareengineNetworkPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VmwareengineNetworkPolicyExternalIpOutputReference, VmwareengineNetworkPolicyExternalIp);
 
 impl<S> VmwareengineNetworkPolicyExternalIp<S> {
-    /// True if the service is enabled; false otherwise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// True if the service is enabled; false otherwise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl VmwareengineNetworkPolicyExternalIpOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled"), rt::computed("state")];
+	const TABLE: &[rt::Member] = &[optional("enabled"), computed("state")];
 
-    /// True if the service is enabled; false otherwise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// True if the service is enabled; false otherwise.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// State of the service. New values may be added to this enum when appropriate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the service. New values may be added to this enum when appropriate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vmwareengine_network::{
-    VmwareengineNetworkIdentity as VmwareengineNetworkPolicyIdentity,
-    VmwareengineNetworkIdentityOutputReference as VmwareengineNetworkPolicyIdentityOutputReference,
+	VmwareengineNetworkIdentity as VmwareengineNetworkPolicyIdentity,
+	VmwareengineNetworkIdentityOutputReference as VmwareengineNetworkPolicyIdentityOutputReference,
 };
 pub use self::{
-    VmwareengineNetworkPolicyExternalIp as VmwareengineNetworkPolicyInternetAccess,
-    VmwareengineNetworkPolicyExternalIpOutputReference as VmwareengineNetworkPolicyInternetAccessOutputReference,
+	VmwareengineNetworkPolicyExternalIp as VmwareengineNetworkPolicyInternetAccess,
+	VmwareengineNetworkPolicyExternalIpOutputReference as VmwareengineNetworkPolicyInternetAccessOutputReference,
 };
 pub use super::vmwareengine_subnet::{
-    VmwareengineSubnetTimeouts as VmwareengineNetworkPolicyTimeouts,
-    VmwareengineSubnetTimeoutsOutputReference as VmwareengineNetworkPolicyTimeoutsOutputReference,
+	VmwareengineSubnetTimeouts as VmwareengineNetworkPolicyTimeouts,
+	VmwareengineSubnetTimeoutsOutputReference as VmwareengineNetworkPolicyTimeoutsOutputReference,
 };

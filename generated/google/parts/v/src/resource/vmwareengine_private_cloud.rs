@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_private_cloud` resource.
 ///
@@ -16,497 +16,435 @@ use super::super::required;
 pub struct VmwareenginePrivateCloud(rt::Node);
 rt::root!(VmwareenginePrivateCloud, VmwareenginePrivateCloudConfig, R0 = required::location, R1 = required::management_cluster, R2 = required::name, R3 = required::network_config);
 
-impl rt::Element for VmwareenginePrivateCloud {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_private_cloud";
+impl Element for VmwareenginePrivateCloud {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_private_cloud";
 }
 
 impl rt::Identified for VmwareenginePrivateCloud {
-    type Identity = VmwareenginePrivateCloudIdentity;
+	type Identity = VmwareenginePrivateCloudIdentity;
 }
 
 impl VmwareenginePrivateCloud {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_delay_hours"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("expire_time"),
-        rt::computed("hcx").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("management_cluster").list().block::<VmwareenginePrivateCloudManagementClusterOutputReference>().items(1, 1),
-        rt::required("name"),
-        rt::required("network_config").list().block::<VmwareenginePrivateCloudNetworkConfigOutputReference>().items(1, 1),
-        rt::computed("nsx").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
-        rt::optional("project"),
-        rt::optional("send_deletion_delay_hours_if_zero"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<VmwareenginePrivateCloudTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(VmwareenginePrivateCloudType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("vcenter").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_delay_hours"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("expire_time"),
+		computed("hcx").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
+		computed("id"),
+		required("location"),
+		required("management_cluster").list().block::<VmwareenginePrivateCloudManagementClusterOutputReference>().items(1, 1),
+		required("name"),
+		required("network_config").list().block::<VmwareenginePrivateCloudNetworkConfigOutputReference>().items(1, 1),
+		computed("nsx").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
+		optional("project"),
+		optional("send_deletion_delay_hours_if_zero"),
+		computed("state"),
+		optional("timeouts").block::<VmwareenginePrivateCloudTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(VmwareenginePrivateCloudType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("uid"),
+		computed("update_time"),
+		computed("vcenter").list().object::<VmwareenginePrivateCloudHcxOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareenginePrivateCloudConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareenginePrivateCloudConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// Time when the resource was scheduled for deletion. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Time when the resource was scheduled for deletion. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// The number of hours to delay this request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_delay_hours(&self) -> rt::Token<rt::Number> { rt::get(self, "deletion_delay_hours") }
+	/// The number of hours to delay this request.
+	#[inline]
+	pub fn deletion_delay_hours(&self) -> Token<Number> { get(self, "deletion_delay_hours") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-provided description for this private cloud.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description for this private cloud.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Time when the resource will be irreversibly deleted. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Time when the resource will be irreversibly deleted. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Details about a HCX Cloud Manager appliance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hcx(&self) -> rt::List<VmwareenginePrivateCloudHcxOutputReference> { rt::get(self, "hcx") }
+	/// Details about a HCX Cloud Manager appliance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hcx(&self) -> List<VmwareenginePrivateCloudHcxOutputReference> { get(self, "hcx") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location where the PrivateCloud should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the PrivateCloud should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The management cluster for this private cloud.
-    ///
-    /// Required.
-    #[inline]
-    pub fn management_cluster(&self) -> VmwareenginePrivateCloudManagementClusterOutputReference { rt::get(self, "management_cluster") }
+	/// The management cluster for this private cloud.
+	#[inline]
+	pub fn management_cluster(&self) -> VmwareenginePrivateCloudManagementClusterOutputReference { get(self, "management_cluster") }
 
-    /// The ID of the PrivateCloud.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the PrivateCloud.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Network configuration in the consumer project with which the peering has to be done.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_config(&self) -> VmwareenginePrivateCloudNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// Network configuration in the consumer project with which the peering has to be done.
+	#[inline]
+	pub fn network_config(&self) -> VmwareenginePrivateCloudNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// Details about a NSX Manager appliance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn nsx(&self) -> rt::List<VmwareenginePrivateCloudHcxOutputReference> { rt::get(self, "nsx") }
+	/// Details about a NSX Manager appliance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn nsx(&self) -> List<VmwareenginePrivateCloudHcxOutputReference> { get(self, "nsx") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// While set true, deletion_delay_hours value will be sent in the request even for zero value of the field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn send_deletion_delay_hours_if_zero(&self) -> rt::Token<bool> { rt::get(self, "send_deletion_delay_hours_if_zero") }
+	/// While set true, deletion_delay_hours value will be sent in the request even for zero value of the field.
+	#[inline]
+	pub fn send_deletion_delay_hours_if_zero(&self) -> Token<bool> { get(self, "send_deletion_delay_hours_if_zero") }
 
-    /// State of the resource. New values may be added to this enum when appropriate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the resource. New values may be added to this enum when appropriate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VmwareenginePrivateCloudTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VmwareenginePrivateCloudTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Initial type of the private cloud.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Initial type of the private cloud.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	common::get_uid!();
 
-    /// Last update time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Last update time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
+	/// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Details about a vCenter Server management appliance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vcenter(&self) -> rt::List<VmwareenginePrivateCloudHcxOutputReference> { rt::get(self, "vcenter") }
+	/// Details about a vCenter Server management appliance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vcenter(&self) -> List<VmwareenginePrivateCloudHcxOutputReference> { get(self, "vcenter") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> VmwareenginePrivateCloudConfig<(R0, R1, R2, R3)> {
-    /// The location where the PrivateCloud should reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareenginePrivateCloudConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// The location where the PrivateCloud should reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> VmwareenginePrivateCloudConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// The management cluster for this private cloud. This used for creating and managing the default cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn management_cluster(self, build: impl rt::Build<VmwareenginePrivateCloudManagementCluster>) -> VmwareenginePrivateCloudConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "management_cluster", build) }
+	/// The management cluster for this private cloud. This used for creating and managing the default cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn management_cluster(self, build: impl Build<VmwareenginePrivateCloudManagementCluster>) -> VmwareenginePrivateCloudConfig<(R0, rt::Given, R2, R3)> { nest(self, "management_cluster", build) }
 
-    /// The ID of the PrivateCloud.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareenginePrivateCloudConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The ID of the PrivateCloud.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareenginePrivateCloudConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// Network configuration in the consumer project with which the peering has to be done.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<VmwareenginePrivateCloudNetworkConfig>) -> VmwareenginePrivateCloudConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "network_config", build) }
+	/// Network configuration in the consumer project with which the peering has to be done.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<VmwareenginePrivateCloudNetworkConfig>) -> VmwareenginePrivateCloudConfig<(R0, R1, R2, rt::Given)> { nest(self, "network_config", build) }
 }
 
 impl<S> VmwareenginePrivateCloudConfig<S> {
-    /// The number of hours to delay this request. You can set this value to an hour between 0 to 8, where setting
-    /// it to 0 starts the deletion request immediately. If no value is set, a default value is set at the API
-    /// Level.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_delay_hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "deletion_delay_hours", value) }
+	/// The number of hours to delay this request. You can set this value to an hour between 0 to 8, where setting
+	/// it to 0 starts the deletion request immediately. If no value is set, a default value is set at the API
+	/// Level.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_delay_hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "deletion_delay_hours", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description for this private cloud.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description for this private cloud.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// While set true, deletion_delay_hours value will be sent in the request even for zero value of the field.
-    /// This field is only useful for setting 0 value to the deletion_delay_hours field. It can be used both alone
-    /// and together with deletion_delay_hours.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn send_deletion_delay_hours_if_zero(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "send_deletion_delay_hours_if_zero", value) }
+	/// While set true, deletion_delay_hours value will be sent in the request even for zero value of the field.
+	/// This field is only useful for setting 0 value to the deletion_delay_hours field. It can be used both alone
+	/// and together with deletion_delay_hours.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn send_deletion_delay_hours_if_zero(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "send_deletion_delay_hours_if_zero", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VmwareenginePrivateCloudTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VmwareenginePrivateCloudTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Initial type of the private cloud. Possible values: \["STANDARD", "TIME_LIMITED", "STRETCHED"\]
-    ///
-    /// Takes a [`VmwareenginePrivateCloudType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Initial type of the private cloud. Possible values: \["STANDARD", "TIME_LIMITED", "STRETCHED"\]
+	///
+	/// Takes a [`VmwareenginePrivateCloudType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum VmwareenginePrivateCloudType {
-    /// `STANDARD`
-    Standard,
-    /// `STRETCHED`
-    Stretched,
-    /// `TIME_LIMITED`
-    TimeLimited,
+	/// `STANDARD`
+	Standard,
+	/// `STRETCHED`
+	Stretched,
+	/// `TIME_LIMITED`
+	TimeLimited,
 }
 rt::values!(VmwareenginePrivateCloudType, ["STANDARD", "STRETCHED", "TIME_LIMITED"]);
 
 rt::shape!(VmwareenginePrivateCloudHcxOutputReference);
 
 impl VmwareenginePrivateCloudHcxOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fqdn"),
-        rt::optional("internal_ip"),
-        rt::optional("state"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fqdn"),
+		optional("internal_ip"),
+		optional("state"),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fqdn(&self) -> rt::Token<String> { rt::get(self, "fqdn") }
+	#[inline]
+	pub fn fqdn(&self) -> Token<String> { get(self, "fqdn") }
 
-    /// Optional.
-    #[inline]
-    pub fn internal_ip(&self) -> rt::Token<String> { rt::get(self, "internal_ip") }
+	#[inline]
+	pub fn internal_ip(&self) -> Token<String> { get(self, "internal_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(VmwareenginePrivateCloudManagementClusterOutputReference, VmwareenginePrivateCloudManagementCluster, R0 = required::cluster_id);
 
 impl<R0> VmwareenginePrivateCloudManagementCluster<(R0,)> {
-    /// The user-provided identifier of the new Cluster. The identifier must meet the following requirements:
-    ///
-    /// - Only contains 1-63 alphanumeric characters and hyphens
-    /// - Begins with an alphabetical character
-    /// - Ends with a non-hyphen character
-    /// - Not formatted as a UUID
-    /// - Complies with RFC 1034 (<https://datatracker.ietf.org/doc/html/rfc1034>) (section 3.5)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareenginePrivateCloudManagementCluster<(rt::Given,)> { rt::set(self, "cluster_id", value) }
+	/// The user-provided identifier of the new Cluster. The identifier must meet the following requirements:
+	///
+	/// - Only contains 1-63 alphanumeric characters and hyphens
+	/// - Begins with an alphabetical character
+	/// - Ends with a non-hyphen character
+	/// - Not formatted as a UUID
+	/// - Complies with RFC 1034 (<https://datatracker.ietf.org/doc/html/rfc1034>) (section 3.5)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> VmwareenginePrivateCloudManagementCluster<(rt::Given,)> { set(self, "cluster_id", value) }
 }
 
 impl<S> VmwareenginePrivateCloudManagementCluster<S> {
-    /// Configuration of the autoscaling applied to this cluster Private cloud must have a minimum of 3 nodes to add
-    /// autoscale settings
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_settings(self, build: impl rt::Build<VmwareenginePrivateCloudManagementClusterAutoscalingSettings>) -> Self { rt::nest(self, "autoscaling_settings", build) }
+	/// Configuration of the autoscaling applied to this cluster Private cloud must have a minimum of 3 nodes to add
+	/// autoscale settings
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_settings(self, build: impl Build<VmwareenginePrivateCloudManagementClusterAutoscalingSettings>) -> Self { nest(self, "autoscaling_settings", build) }
 
-    /// The map of cluster node types in this cluster, where the key is canonical identifier of the node type (corresponds
-    /// to the NodeType).
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn node_type_configs(self, build: impl rt::Build<VmwareenginePrivateCloudManagementClusterNodeTypeConfigs>) -> Self { rt::nest(self, "node_type_configs", build) }
+	/// The map of cluster node types in this cluster, where the key is canonical identifier of the node type (corresponds
+	/// to the NodeType).
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn node_type_configs(self, build: impl Build<VmwareenginePrivateCloudManagementClusterNodeTypeConfigs>) -> Self { nest(self, "node_type_configs", build) }
 
-    /// Adds one `node_type_configs` for each of `items`.
-    #[track_caller]
-    pub fn node_type_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareenginePrivateCloudManagementClusterNodeTypeConfigs, I>) -> Self { rt::nest_each(self, "node_type_configs", items, build) }
+	/// Adds one `node_type_configs` for each of `items`.
+	#[track_caller]
+	pub fn node_type_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<VmwareenginePrivateCloudManagementClusterNodeTypeConfigs, I>) -> Self { nest_each(self, "node_type_configs", items, build) }
 
-    /// The stretched cluster configuration for the private cloud.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stretched_cluster_config(self, build: impl rt::Build<VmwareenginePrivateCloudManagementClusterStretchedClusterConfig>) -> Self { rt::nest(self, "stretched_cluster_config", build) }
+	/// The stretched cluster configuration for the private cloud.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stretched_cluster_config(self, build: impl Build<VmwareenginePrivateCloudManagementClusterStretchedClusterConfig>) -> Self { nest(self, "stretched_cluster_config", build) }
 }
 
 impl VmwareenginePrivateCloudManagementClusterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_settings").list().block::<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference>().items(0, 1),
-        rt::required("cluster_id"),
-        rt::optional("node_type_configs").set().block::<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference>(),
-        rt::optional("stretched_cluster_config").list().block::<VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_settings").list().block::<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference>().items(0, 1),
+		required("cluster_id"),
+		optional("node_type_configs").set().block::<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference>(),
+		optional("stretched_cluster_config").list().block::<VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configuration of the autoscaling applied to this cluster Private cloud must have a minimum of 3 nodes to add
-    /// autoscale settings
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_settings(&self) -> VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference { rt::get(self, "autoscaling_settings") }
+	/// Configuration of the autoscaling applied to this cluster Private cloud must have a minimum of 3 nodes to add
+	/// autoscale settings
+	#[inline]
+	pub fn autoscaling_settings(&self) -> VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference { get(self, "autoscaling_settings") }
 
-    /// The user-provided identifier of the new Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	/// The user-provided identifier of the new Cluster.
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// The map of cluster node types in this cluster, where the key is canonical identifier of the node type (corresponds
-    /// to the NodeType).
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn node_type_configs(&self) -> rt::List<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference> { rt::get(self, "node_type_configs") }
+	/// The map of cluster node types in this cluster, where the key is canonical identifier of the node type (corresponds
+	/// to the NodeType).
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn node_type_configs(&self) -> List<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference> { get(self, "node_type_configs") }
 
-    /// The stretched cluster configuration for the private cloud.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stretched_cluster_config(&self) -> VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference { rt::get(self, "stretched_cluster_config") }
+	/// The stretched cluster configuration for the private cloud.
+	#[inline]
+	pub fn stretched_cluster_config(&self) -> VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference { get(self, "stretched_cluster_config") }
 }
 
 rt::shape!(VmwareenginePrivateCloudNetworkConfigOutputReference, VmwareenginePrivateCloudNetworkConfig, R0 = required::management_cidr);
 
 impl<R0> VmwareenginePrivateCloudNetworkConfig<(R0,)> {
-    /// Management CIDR used by VMware management appliances.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn management_cidr(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareenginePrivateCloudNetworkConfig<(rt::Given,)> { rt::set(self, "management_cidr", value) }
+	/// Management CIDR used by VMware management appliances.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn management_cidr(self, value: impl Arg<Token<String>>) -> VmwareenginePrivateCloudNetworkConfig<(rt::Given,)> { set(self, "management_cidr", value) }
 }
 
 impl<S> VmwareenginePrivateCloudNetworkConfig<S> {
-    /// The relative resource name of the VMware Engine network attached to the private cloud. Specify the name in
-    /// the following form: projects/{project}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
-    /// where {project} can either be a project number or a project ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vmware_engine_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vmware_engine_network", value) }
+	/// The relative resource name of the VMware Engine network attached to the private cloud. Specify the name in
+	/// the following form: projects/{project}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
+	/// where {project} can either be a project number or a project ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vmware_engine_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vmware_engine_network", value) }
 }
 
 impl VmwareenginePrivateCloudNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("dns_server_ip"),
-        rt::required("management_cidr"),
-        rt::computed("management_ip_address_layout_version"),
-        rt::optional("vmware_engine_network"),
-        rt::computed("vmware_engine_network_canonical"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("dns_server_ip"),
+		required("management_cidr"),
+		computed("management_ip_address_layout_version"),
+		optional("vmware_engine_network"),
+		computed("vmware_engine_network_canonical"),
+	];
 
-    /// DNS Server IP of the Private Cloud.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dns_server_ip(&self) -> rt::Token<String> { rt::get(self, "dns_server_ip") }
+	/// DNS Server IP of the Private Cloud.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dns_server_ip(&self) -> Token<String> { get(self, "dns_server_ip") }
 
-    /// Management CIDR used by VMware management appliances.
-    ///
-    /// Required.
-    #[inline]
-    pub fn management_cidr(&self) -> rt::Token<String> { rt::get(self, "management_cidr") }
+	/// Management CIDR used by VMware management appliances.
+	#[inline]
+	pub fn management_cidr(&self) -> Token<String> { get(self, "management_cidr") }
 
-    /// The IP address layout version of the management IP address range. Possible versions include:
-    ///
-    /// - managementIpAddressLayoutVersion=1: Indicates the legacy IP address layout used by some existing private
-    ///   clouds. This is no longer supported for new private clouds as it does not support all features.
-    /// - managementIpAddressLayoutVersion=2: Indicates the latest IP address layout used by all newly created private
-    ///   clouds. This version supports all current features.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn management_ip_address_layout_version(&self) -> rt::Token<rt::Number> { rt::get(self, "management_ip_address_layout_version") }
+	/// The IP address layout version of the management IP address range. Possible versions include:
+	///
+	/// - managementIpAddressLayoutVersion=1: Indicates the legacy IP address layout used by some existing private
+	///   clouds. This is no longer supported for new private clouds as it does not support all features.
+	/// - managementIpAddressLayoutVersion=2: Indicates the latest IP address layout used by all newly created private
+	///   clouds. This version supports all current features.
+	///
+	/// Computed.
+	#[inline]
+	pub fn management_ip_address_layout_version(&self) -> Token<Number> { get(self, "management_ip_address_layout_version") }
 
-    /// The relative resource name of the VMware Engine network attached to the private cloud.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vmware_engine_network(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network") }
+	/// The relative resource name of the VMware Engine network attached to the private cloud.
+	#[inline]
+	pub fn vmware_engine_network(&self) -> Token<String> { get(self, "vmware_engine_network") }
 
-    /// The canonical name of the VMware Engine network in the form:
-    /// projects/{project_number}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vmware_engine_network_canonical(&self) -> rt::Token<String> { rt::get(self, "vmware_engine_network_canonical") }
+	/// The canonical name of the VMware Engine network in the form:
+	/// projects/{project_number}/locations/{location}/vmwareEngineNetworks/{vmwareEngineNetworkId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn vmware_engine_network_canonical(&self) -> Token<String> { get(self, "vmware_engine_network_canonical") }
 }
 
 rt::shape!(VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference, VmwareenginePrivateCloudManagementClusterStretchedClusterConfig);
 
 impl<S> VmwareenginePrivateCloudManagementClusterStretchedClusterConfig<S> {
-    /// Zone that will remain operational when connection between the two zones is lost. Specify the zone in the
-    /// following format: projects/{project}/locations/{location}.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_private_cloud.management_cluster.stretched_cluster_config`.
-    #[track_caller]
-    pub fn preferred_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preferred_location", value) }
+	/// Zone that will remain operational when connection between the two zones is lost. Specify the zone in the
+	/// following format: projects/{project}/locations/{location}.
+	///
+	/// Optional. The description is that of `google_vmwareengine_private_cloud.management_cluster.stretched_cluster_config`.
+	#[track_caller]
+	pub fn preferred_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preferred_location", value) }
 
-    /// Additional zone for a higher level of availability and load balancing. Specify the zone in the following
-    /// format: projects/{project}/locations/{location}.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_private_cloud.management_cluster.stretched_cluster_config`.
-    #[track_caller]
-    pub fn secondary_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secondary_location", value) }
+	/// Additional zone for a higher level of availability and load balancing. Specify the zone in the following
+	/// format: projects/{project}/locations/{location}.
+	///
+	/// Optional. The description is that of `google_vmwareengine_private_cloud.management_cluster.stretched_cluster_config`.
+	#[track_caller]
+	pub fn secondary_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secondary_location", value) }
 }
 
 impl VmwareenginePrivateCloudManagementClusterStretchedClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("preferred_location"),
-        rt::optional("secondary_location"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("preferred_location"), optional("secondary_location")];
 
-    /// Zone that will remain operational when connection between the two zones is lost.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_private_cloud.management_cluster.stretched_cluster_config`.
-    #[inline]
-    pub fn preferred_location(&self) -> rt::Token<String> { rt::get(self, "preferred_location") }
+	/// Zone that will remain operational when connection between the two zones is lost.
+	///
+	/// The description is that of `google_vmwareengine_private_cloud.management_cluster.stretched_cluster_config`.
+	#[inline]
+	pub fn preferred_location(&self) -> Token<String> { get(self, "preferred_location") }
 
-    /// Additional zone for a higher level of availability and load balancing.
-    ///
-    /// Optional. The description is that of `google_vmwareengine_private_cloud.management_cluster.stretched_cluster_config`.
-    #[inline]
-    pub fn secondary_location(&self) -> rt::Token<String> { rt::get(self, "secondary_location") }
+	/// Additional zone for a higher level of availability and load balancing.
+	///
+	/// The description is that of `google_vmwareengine_private_cloud.management_cluster.stretched_cluster_config`.
+	#[inline]
+	pub fn secondary_location(&self) -> Token<String> { get(self, "secondary_location") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareenginePrivateCloudHcxList = rt::List<VmwareenginePrivateCloudHcxOutputReference>;
-pub type VmwareenginePrivateCloudNsxList = rt::List<VmwareenginePrivateCloudNsxOutputReference>;
-pub type VmwareenginePrivateCloudVcenterList = rt::List<VmwareenginePrivateCloudVcenterOutputReference>;
-pub type VmwareenginePrivateCloudManagementClusterNodeTypeConfigsList = rt::List<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference>;
-pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesList = rt::List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>;
+pub type VmwareenginePrivateCloudHcxList = List<VmwareenginePrivateCloudHcxOutputReference>;
+pub type VmwareenginePrivateCloudNsxList = List<VmwareenginePrivateCloudHcxOutputReference>;
+pub type VmwareenginePrivateCloudVcenterList = List<VmwareenginePrivateCloudHcxOutputReference>;
+pub type VmwareenginePrivateCloudManagementClusterNodeTypeConfigsList = List<VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference>;
+pub type VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesList = List<VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::vmwareengine_cluster::{
-    VmwareengineClusterAutoscalingSettings as VmwareenginePrivateCloudManagementClusterAutoscalingSettings,
-    VmwareengineClusterAutoscalingSettingsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference,
-    VmwareengineClusterNodeTypeConfigs as VmwareenginePrivateCloudManagementClusterNodeTypeConfigs,
-    VmwareengineClusterNodeTypeConfigsOutputReference as VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPolicies as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPolicies,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesOutputReference,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholds,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholds,
-    VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference,
+	VmwareengineClusterAutoscalingSettings as VmwareenginePrivateCloudManagementClusterAutoscalingSettings,
+	VmwareengineClusterAutoscalingSettingsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsOutputReference,
+	VmwareengineClusterNodeTypeConfigs as VmwareenginePrivateCloudManagementClusterNodeTypeConfigs,
+	VmwareengineClusterNodeTypeConfigsOutputReference as VmwareenginePrivateCloudManagementClusterNodeTypeConfigsOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPolicies as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPolicies,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholds,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesCpuThresholdsOutputReference,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholds as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholds,
+	VmwareengineClusterAutoscalingSettingsAutoscalingPoliciesConsumedMemoryThresholdsOutputReference as VmwareenginePrivateCloudManagementClusterAutoscalingSettingsAutoscalingPoliciesStorageThresholdsOutputReference,
 };
 pub use super::vmwareengine_network::{
-    VmwareengineNetworkIdentity as VmwareenginePrivateCloudIdentity,
-    VmwareengineNetworkIdentityOutputReference as VmwareenginePrivateCloudIdentityOutputReference,
+	VmwareengineNetworkIdentity as VmwareenginePrivateCloudIdentity,
+	VmwareengineNetworkIdentityOutputReference as VmwareenginePrivateCloudIdentityOutputReference,
 };
 pub use self::{
-    VmwareenginePrivateCloudHcxOutputReference as VmwareenginePrivateCloudNsxOutputReference,
-    VmwareenginePrivateCloudHcxOutputReference as VmwareenginePrivateCloudVcenterOutputReference,
+	VmwareenginePrivateCloudHcxOutputReference as VmwareenginePrivateCloudNsxOutputReference,
+	VmwareenginePrivateCloudHcxOutputReference as VmwareenginePrivateCloudVcenterOutputReference,
 };
 pub use super::vmwareengine_subnet::{
-    VmwareengineSubnetTimeouts as VmwareenginePrivateCloudTimeouts,
-    VmwareengineSubnetTimeoutsOutputReference as VmwareenginePrivateCloudTimeoutsOutputReference,
+	VmwareengineSubnetTimeouts as VmwareenginePrivateCloudTimeouts,
+	VmwareengineSubnetTimeoutsOutputReference as VmwareenginePrivateCloudTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vmwareengine_subnet` resource.
 ///
@@ -16,235 +16,192 @@ use super::super::required;
 pub struct VmwareengineSubnet(rt::Node);
 rt::root!(VmwareengineSubnet, VmwareengineSubnetConfig, R0 = required::ip_cidr_range, R1 = required::name, R2 = required::parent);
 
-impl rt::Element for VmwareengineSubnet {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vmwareengine_subnet";
+impl Element for VmwareengineSubnet {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vmwareengine_subnet";
 }
 
 impl rt::Identified for VmwareengineSubnet {
-    type Identity = VmwareengineSubnetIdentity;
+	type Identity = VmwareengineSubnetIdentity;
 }
 
 impl VmwareengineSubnet {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("dhcp_address_ranges").list().object::<VmwareengineSubnetDhcpAddressRangesOutputReference>(),
-        rt::computed("gateway_id"),
-        rt::computed("gateway_ip"),
-        rt::computed("id"),
-        rt::required("ip_cidr_range"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::computed("standard_config"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<VmwareengineSubnetTimeoutsOutputReference>(),
-        rt::computed("type"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("vlan_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("dhcp_address_ranges").list().object::<VmwareengineSubnetDhcpAddressRangesOutputReference>(),
+		computed("gateway_id"),
+		computed("gateway_ip"),
+		computed("id"),
+		required("ip_cidr_range"),
+		required("name"),
+		required("parent"),
+		computed("standard_config"),
+		computed("state"),
+		optional("timeouts").block::<VmwareengineSubnetTimeoutsOutputReference>(),
+		computed("type"),
+		computed("uid"),
+		computed("update_time"),
+		computed("vlan_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VmwareengineSubnetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VmwareengineSubnetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// DHCP address ranges.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dhcp_address_ranges(&self) -> rt::List<VmwareengineSubnetDhcpAddressRangesOutputReference> { rt::get(self, "dhcp_address_ranges") }
+	/// DHCP address ranges.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dhcp_address_ranges(&self) -> List<VmwareengineSubnetDhcpAddressRangesOutputReference> { get(self, "dhcp_address_ranges") }
 
-    /// The canonical identifier of the logical router that this subnet is attached to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gateway_id(&self) -> rt::Token<String> { rt::get(self, "gateway_id") }
+	/// The canonical identifier of the logical router that this subnet is attached to.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gateway_id(&self) -> Token<String> { get(self, "gateway_id") }
 
-    /// The IP address of the gateway of this subnet. Must fall within the IP prefix defined above.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gateway_ip(&self) -> rt::Token<String> { rt::get(self, "gateway_ip") }
+	/// The IP address of the gateway of this subnet. Must fall within the IP prefix defined above.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gateway_ip(&self) -> Token<String> { get(self, "gateway_ip") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The IP address range of the subnet in CIDR format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// The IP address range of the subnet in CIDR format.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// The ID of the subnet.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the subnet.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the private cloud to create a new subnet in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The resource name of the private cloud to create a new subnet in.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Whether the NSX-T configuration in the backend follows the standard configuration supported by Google Cloud.
-    /// If false, the subnet cannot be modified through Google Cloud, only through NSX-T directly.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn standard_config(&self) -> rt::Token<bool> { rt::get(self, "standard_config") }
+	/// Whether the NSX-T configuration in the backend follows the standard configuration supported by Google Cloud.
+	/// If false, the subnet cannot be modified through Google Cloud, only through NSX-T directly.
+	///
+	/// Computed.
+	#[inline]
+	pub fn standard_config(&self) -> Token<bool> { get(self, "standard_config") }
 
-    /// State of the subnet.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the subnet.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VmwareengineSubnetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VmwareengineSubnetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of the subnet.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the subnet.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// System-generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	common::get_uid!();
+	common::get_update_time!();
 
-    /// Last updated time of this resource. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// VLAN ID of the VLAN on which the subnet is configured.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vlan_id(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan_id") }
+	/// VLAN ID of the VLAN on which the subnet is configured.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vlan_id(&self) -> Token<Number> { get(self, "vlan_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> VmwareengineSubnetConfig<(R0, R1, R2)> {
-    /// The IP address range of the subnet in CIDR format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_cidr_range(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineSubnetConfig<(rt::Given, R1, R2)> { rt::set(self, "ip_cidr_range", value) }
+	/// The IP address range of the subnet in CIDR format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_cidr_range(self, value: impl Arg<Token<String>>) -> VmwareengineSubnetConfig<(rt::Given, R1, R2)> { set(self, "ip_cidr_range", value) }
 
-    /// The ID of the subnet. For userDefined subnets, this name should be in the format of "service-n", where n
-    /// ranges from 1 to 5.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineSubnetConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The ID of the subnet. For userDefined subnets, this name should be in the format of "service-n", where n
+	/// ranges from 1 to 5.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineSubnetConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The resource name of the private cloud to create a new subnet in. Resource names are schemeless URIs that
-    /// follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
-    /// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineSubnetConfig<(R0, R1, rt::Given)> { rt::set(self, "parent", value) }
+	/// The resource name of the private cloud to create a new subnet in. Resource names are schemeless URIs that
+	/// follow the conventions in <https://cloud.google.com/apis/design/resource_names>. For example:
+	/// projects/my-project/locations/us-west1-a/privateClouds/my-cloud
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> VmwareengineSubnetConfig<(R0, R1, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> VmwareengineSubnetConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VmwareengineSubnetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VmwareengineSubnetTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VmwareengineSubnetDhcpAddressRangesOutputReference);
 
 impl VmwareengineSubnetDhcpAddressRangesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("first_address"),
-        rt::optional("last_address"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("first_address"), optional("last_address")];
 
-    /// Optional.
-    #[inline]
-    pub fn first_address(&self) -> rt::Token<String> { rt::get(self, "first_address") }
+	#[inline]
+	pub fn first_address(&self) -> Token<String> { get(self, "first_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_address(&self) -> rt::Token<String> { rt::get(self, "last_address") }
+	#[inline]
+	pub fn last_address(&self) -> Token<String> { get(self, "last_address") }
 }
 
 rt::shape!(VmwareengineSubnetTimeoutsOutputReference, VmwareengineSubnetTimeouts);
 
 impl<S> VmwareengineSubnetTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl VmwareengineSubnetTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(VmwareengineSubnetIdentityOutputReference, VmwareengineSubnetIdentity, R0 = required::name, R1 = required::parent);
 
 impl<R0, R1> VmwareengineSubnetIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineSubnetIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VmwareengineSubnetIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> VmwareengineSubnetIdentity<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> VmwareengineSubnetIdentity<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl VmwareengineSubnetIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("parent")];
+	const TABLE: &[rt::Member] = &[required("name"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type VmwareengineSubnetDhcpAddressRangesList = rt::List<VmwareengineSubnetDhcpAddressRangesOutputReference>;
+pub type VmwareengineSubnetDhcpAddressRangesList = List<VmwareengineSubnetDhcpAddressRangesOutputReference>;

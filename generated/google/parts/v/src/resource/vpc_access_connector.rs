@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_vpc_access_connector` resource.
 ///
@@ -16,349 +16,284 @@ use super::super::required;
 pub struct VpcAccessConnector(rt::Node);
 rt::root!(VpcAccessConnector, VpcAccessConnectorConfig, R0 = required::name);
 
-impl rt::Element for VpcAccessConnector {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_vpc_access_connector";
+impl Element for VpcAccessConnector {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_vpc_access_connector";
 }
 
 impl rt::Identified for VpcAccessConnector {
-    type Identity = VpcAccessConnectorIdentity;
+	type Identity = VpcAccessConnectorIdentity;
 }
 
 impl VpcAccessConnector {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connected_projects").list(),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("ip_cidr_range").rules(&[rt::Rule::Needs("ip_cidr_range", &["network"])]),
-        rt::optional("machine_type"),
-        rt::optional("max_instances").rules(&[rt::Rule::AtMostOne(&["max_instances", "max_throughput"])]),
-        rt::optional("max_throughput").rules(&[rt::Rule::Range(200.0, 1000.0)]),
-        rt::optional("min_instances").rules(&[rt::Rule::AtMostOne(&["min_instances", "min_throughput"])]),
-        rt::optional("min_throughput").rules(&[rt::Rule::Range(200.0, 1000.0)]),
-        rt::required("name"),
-        rt::optional("network").rules(&[ rt::Rule::AtMostOne(&["network", "subnet.name"]), rt::Rule::Needs("", &["network", "subnet.name"]), ]),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::computed("state"),
-        rt::optional("subnet").list().block::<VpcAccessConnectorSubnetOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("subnet", &["network", "subnet.name"])]),
-        rt::optional("timeouts").block::<VpcAccessConnectorTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connected_projects").list(),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("ip_cidr_range").rules(&[rt::Rule::Needs("ip_cidr_range", &["network"])]),
+		optional("machine_type"),
+		optional("max_instances").rules(&[rt::Rule::AtMostOne(&["max_instances", "max_throughput"])]),
+		optional("max_throughput").rules(&[rt::Rule::Range(200.0, 1000.0)]),
+		optional("min_instances").rules(&[rt::Rule::AtMostOne(&["min_instances", "min_throughput"])]),
+		optional("min_throughput").rules(&[rt::Rule::Range(200.0, 1000.0)]),
+		required("name"),
+		optional("network").rules(&[rt::Rule::AtMostOne(&["network", "subnet.name"]), rt::Rule::Needs("", &["network", "subnet.name"])]),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		computed("state"),
+		optional("subnet").list().block::<VpcAccessConnectorSubnetOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("subnet", &["network", "subnet.name"])]),
+		optional("timeouts").block::<VpcAccessConnectorTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<VpcAccessConnectorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<VpcAccessConnectorConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of projects using the connector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connected_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "connected_projects") }
+	/// List of projects using the connector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connected_projects(&self) -> List<Token<String>> { get(self, "connected_projects") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The range of internal addresses that follows RFC 4632 notation.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// The range of internal addresses that follows RFC 4632 notation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// Machine type of VM Instance underlying connector.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Machine type of VM Instance underlying connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Maximum value of instances in autoscaling group underlying the connector.
+	#[inline]
+	pub fn max_instances(&self) -> Token<Number> { get(self, "max_instances") }
 
-    /// Maximum value of instances in autoscaling group underlying the connector.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instances") }
+	/// Maximum throughput of the connector in Mbps, must be greater than 'min_throughput'.
+	#[inline]
+	pub fn max_throughput(&self) -> Token<Number> { get(self, "max_throughput") }
 
-    /// Maximum throughput of the connector in Mbps, must be greater than 'min_throughput'.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "max_throughput") }
+	/// Minimum value of instances in autoscaling group underlying the connector.
+	#[inline]
+	pub fn min_instances(&self) -> Token<Number> { get(self, "min_instances") }
 
-    /// Minimum value of instances in autoscaling group underlying the connector.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instances") }
+	/// Minimum throughput of the connector in Mbps.
+	#[inline]
+	pub fn min_throughput(&self) -> Token<Number> { get(self, "min_throughput") }
 
-    /// Minimum throughput of the connector in Mbps.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "min_throughput") }
+	/// The name of the resource (Max 25 characters).
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the resource (Max 25 characters).
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name or self_link of the VPC network.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name or self_link of the VPC network.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Region where the VPC Access connector resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Region where the VPC Access connector resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The fully qualified name of this VPC connector
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The fully qualified name of this VPC connector
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// State of the VPC access connector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the VPC access connector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The subnet in which to house the connector
+	#[inline]
+	pub fn subnet(&self) -> VpcAccessConnectorSubnetOutputReference { get(self, "subnet") }
 
-    /// The subnet in which to house the connector
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnet(&self) -> VpcAccessConnectorSubnetOutputReference { rt::get(self, "subnet") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> VpcAccessConnectorTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> VpcAccessConnectorTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> VpcAccessConnectorConfig<(R0,)> {
-    /// The name of the resource (Max 25 characters).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VpcAccessConnectorConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the resource (Max 25 characters).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VpcAccessConnectorConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> VpcAccessConnectorConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The range of internal addresses that follows RFC 4632 notation. Example: '10.132.0.0/28'.
-    ///
-    /// Rule: `ip_cidr_range` needs `network`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_cidr_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_cidr_range", value) }
+	/// The range of internal addresses that follows RFC 4632 notation. Example: '10.132.0.0/28'.
+	///
+	/// Rule: `ip_cidr_range` needs `network`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_cidr_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_cidr_range", value) }
 
-    /// Machine type of VM Instance underlying connector. Default is e2-micro
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// Machine type of VM Instance underlying connector. Default is e2-micro
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// Maximum value of instances in autoscaling group underlying the connector. Value must be between 3 and 10,
-    /// inclusive. Must be higher than the value specified by min_instances. Required alongside 'min_instances' if
-    /// not using 'min_throughput'/'max_throughput'.
-    ///
-    /// Rule: at most one of `max_instances`, `max_throughput`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instances", value) }
+	/// Maximum value of instances in autoscaling group underlying the connector. Value must be between 3 and 10,
+	/// inclusive. Must be higher than the value specified by min_instances. Required alongside 'min_instances' if
+	/// not using 'min_throughput'/'max_throughput'.
+	///
+	/// Rule: at most one of `max_instances`, `max_throughput`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_instances", value) }
 
-    /// Maximum throughput of the connector in Mbps, must be greater than 'min_throughput'. Default is 300. Refers
-    /// to the expected throughput when using an e2-micro machine type. Value must be a multiple of 100 from 300
-    /// through 1000. Must be higher than the value specified by min_throughput. Only one of 'max_throughput' and 'max_instances'
-    /// can be specified. The use of max_throughput is discouraged in favor of max_instances.
-    ///
-    /// Takes 200 to 1000. Rule: at most one of `max_instances`, `max_throughput`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_throughput", value) }
+	/// Maximum throughput of the connector in Mbps, must be greater than 'min_throughput'. Default is 300. Refers
+	/// to the expected throughput when using an e2-micro machine type. Value must be a multiple of 100 from 300
+	/// through 1000. Must be higher than the value specified by min_throughput. Only one of 'max_throughput' and 'max_instances'
+	/// can be specified. The use of max_throughput is discouraged in favor of max_instances.
+	///
+	/// Takes 200 to 1000. Rule: at most one of `max_instances`, `max_throughput`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_throughput(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_throughput", value) }
 
-    /// Minimum value of instances in autoscaling group underlying the connector. Value must be between 2 and 9,
-    /// inclusive. Must be lower than the value specified by max_instances. Required alongside 'max_instances' if
-    /// not using 'min_throughput'/'max_throughput'.
-    ///
-    /// Rule: at most one of `min_instances`, `min_throughput`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_instances", value) }
+	/// Minimum value of instances in autoscaling group underlying the connector. Value must be between 2 and 9,
+	/// inclusive. Must be lower than the value specified by max_instances. Required alongside 'max_instances' if
+	/// not using 'min_throughput'/'max_throughput'.
+	///
+	/// Rule: at most one of `min_instances`, `min_throughput`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_instances", value) }
 
-    /// Minimum throughput of the connector in Mbps. Default and min is 200. Refers to the expected throughput when
-    /// using an e2-micro machine type. Value must be a multiple of 100 from 200 through 900. Must be lower than the
-    /// value specified by max_throughput. Only one of 'min_throughput' and 'min_instances' can be specified. The
-    /// use of min_throughput is discouraged in favor of min_instances.
-    ///
-    /// Takes 200 to 1000. Rule: at most one of `min_instances`, `min_throughput`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_throughput", value) }
+	/// Minimum throughput of the connector in Mbps. Default and min is 200. Refers to the expected throughput when
+	/// using an e2-micro machine type. Value must be a multiple of 100 from 200 through 900. Must be lower than the
+	/// value specified by max_throughput. Only one of 'min_throughput' and 'min_instances' can be specified. The
+	/// use of min_throughput is discouraged in favor of min_instances.
+	///
+	/// Takes 200 to 1000. Rule: at most one of `min_instances`, `min_throughput`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_throughput(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_throughput", value) }
 
-    /// Name or self_link of the VPC network. Required if 'ip_cidr_range' is set.
-    ///
-    /// Rule: `ip_cidr_range` needs `network`. Rule: at most one of `network`, `subnet.name`. Rule: `network` or `subnet.name` must be set. Rule: `subnet` needs `network` or `subnet.name`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Name or self_link of the VPC network. Required if 'ip_cidr_range' is set.
+	///
+	/// Rule: `ip_cidr_range` needs `network`. Rule: at most one of `network`, `subnet.name`. Rule: `network` or `subnet.name` must be set. Rule: `subnet` needs `network` or `subnet.name`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Region where the VPC Access connector resides. If it is not provided, the provider region is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where the VPC Access connector resides. If it is not provided, the provider region is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The subnet in which to house the connector
-    ///
-    /// Rule: `subnet` needs `network` or `subnet.name`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnet(self, build: impl rt::Build<VpcAccessConnectorSubnet>) -> Self { rt::nest(self, "subnet", build) }
+	/// The subnet in which to house the connector
+	///
+	/// Rule: `subnet` needs `network` or `subnet.name`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnet(self, build: impl Build<VpcAccessConnectorSubnet>) -> Self { nest(self, "subnet", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<VpcAccessConnectorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<VpcAccessConnectorTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(VpcAccessConnectorSubnetOutputReference, VpcAccessConnectorSubnet);
 
 impl<S> VpcAccessConnectorSubnet<S> {
-    /// Subnet name (relative, not fully qualified). E.g. if the full subnet selfLink is <https://compute.googleapis.com/compute/v1/projects/{project}/regions/{region}/subnetworks/{subnetName}>
-    /// the correct input for this field would be {subnetName}"
-    ///
-    /// Optional. The description is that of `google_vpc_access_connector.subnet`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Subnet name (relative, not fully qualified). E.g. if the full subnet selfLink is <https://compute.googleapis.com/compute/v1/projects/{project}/regions/{region}/subnetworks/{subnetName}>
+	/// the correct input for this field would be {subnetName}"
+	///
+	/// Optional. The description is that of `google_vpc_access_connector.subnet`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Project in which the subnet exists. If not set, this project is assumed to be the project for which the
-    /// connector create request was issued.
-    ///
-    /// Optional. The description is that of `google_vpc_access_connector.subnet`.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// Project in which the subnet exists. If not set, this project is assumed to be the project for which the
+	/// connector create request was issued.
+	///
+	/// Optional. The description is that of `google_vpc_access_connector.subnet`.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl VpcAccessConnectorSubnetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("project_id")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("project_id")];
 
-    /// Subnet name (relative, not fully qualified).
-    ///
-    /// Optional. The description is that of `google_vpc_access_connector.subnet`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Subnet name (relative, not fully qualified).
+	///
+	/// The description is that of `google_vpc_access_connector.subnet`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Project in which the subnet exists.
-    ///
-    /// Optional. The description is that of `google_vpc_access_connector.subnet`.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Project in which the subnet exists.
+	///
+	/// The description is that of `google_vpc_access_connector.subnet`.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(VpcAccessConnectorTimeoutsOutputReference, VpcAccessConnectorTimeouts);
 
 impl<S> VpcAccessConnectorTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl VpcAccessConnectorTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(VpcAccessConnectorIdentityOutputReference, VpcAccessConnectorIdentity, R0 = required::name);
 
 impl<R0> VpcAccessConnectorIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> VpcAccessConnectorIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> VpcAccessConnectorIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> VpcAccessConnectorIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl VpcAccessConnectorIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }

@@ -17,6 +17,6 @@ pub mod workstations_workstation_config_iam_policy;
 pub mod workstations_workstation_iam_policy;
 #[cfg(feature = "workstations")]
 pub use self::{
-    workstations_workstation_config_iam_policy::WorkstationsWorkstationConfigIamPolicy,
-    workstations_workstation_iam_policy::WorkstationsWorkstationIamPolicy,
+	workstations_workstation_config_iam_policy::WorkstationsWorkstationConfigIamPolicy,
+	workstations_workstation_iam_policy::WorkstationsWorkstationIamPolicy,
 };

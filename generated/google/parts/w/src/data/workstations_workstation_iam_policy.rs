@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_workstations_workstation_iam_policy` data source.
 ///
@@ -16,86 +16,67 @@ use super::super::required;
 pub struct WorkstationsWorkstationIamPolicy(rt::Node);
 rt::root!(WorkstationsWorkstationIamPolicy, WorkstationsWorkstationIamPolicyConfig, R0 = required::workstation_cluster_id, R1 = required::workstation_config_id, R2 = required::workstation_id);
 
-impl rt::Element for WorkstationsWorkstationIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_workstations_workstation_iam_policy";
+impl Element for WorkstationsWorkstationIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_workstations_workstation_iam_policy";
 }
 
 impl WorkstationsWorkstationIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::optional("location"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("workstation_cluster_id"),
-        rt::required("workstation_config_id"),
-        rt::required("workstation_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		optional("location"),
+		computed("policy_data"),
+		optional("project"),
+		required("workstation_cluster_id"),
+		required("workstation_config_id"),
+		required("workstation_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WorkstationsWorkstationIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WorkstationsWorkstationIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_workstation_cluster_id!();
+	common::get_workstation_config_id!();
 
-    /// Required.
-    #[inline]
-    pub fn workstation_cluster_id(&self) -> rt::Token<String> { rt::get(self, "workstation_cluster_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_config_id(&self) -> rt::Token<String> { rt::get(self, "workstation_config_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_id(&self) -> rt::Token<String> { rt::get(self, "workstation_id") }
+	#[inline]
+	pub fn workstation_id(&self) -> Token<String> { get(self, "workstation_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> WorkstationsWorkstationIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn workstation_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "workstation_cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_cluster_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "workstation_cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "workstation_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_config_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "workstation_config_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "workstation_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "workstation_id", value) }
 }
 
 impl<S> WorkstationsWorkstationIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }

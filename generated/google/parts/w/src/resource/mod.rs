@@ -15,10 +15,10 @@ pub mod workbench_instance_iam_member;
 pub mod workbench_instance_iam_policy;
 #[cfg(feature = "workbench")]
 pub use self::{
-    workbench_instance::WorkbenchInstance,
-    workbench_instance_iam_binding::WorkbenchInstanceIamBinding,
-    workbench_instance_iam_member::WorkbenchInstanceIamMember,
-    workbench_instance_iam_policy::WorkbenchInstanceIamPolicy,
+	workbench_instance::WorkbenchInstance,
+	workbench_instance_iam_binding::WorkbenchInstanceIamBinding,
+	workbench_instance_iam_member::WorkbenchInstanceIamMember,
+	workbench_instance_iam_policy::WorkbenchInstanceIamPolicy,
 };
 
 // workflows
@@ -54,13 +54,13 @@ pub mod workstations_workstation_iam_member;
 pub mod workstations_workstation_iam_policy;
 #[cfg(feature = "workstations")]
 pub use self::{
-    workstations_workstation::WorkstationsWorkstation,
-    workstations_workstation_cluster::WorkstationsWorkstationCluster,
-    workstations_workstation_config::WorkstationsWorkstationConfig,
-    workstations_workstation_config_iam_binding::WorkstationsWorkstationConfigIamBinding,
-    workstations_workstation_config_iam_member::WorkstationsWorkstationConfigIamMember,
-    workstations_workstation_config_iam_policy::WorkstationsWorkstationConfigIamPolicy,
-    workstations_workstation_iam_binding::WorkstationsWorkstationIamBinding,
-    workstations_workstation_iam_member::WorkstationsWorkstationIamMember,
-    workstations_workstation_iam_policy::WorkstationsWorkstationIamPolicy,
+	workstations_workstation::WorkstationsWorkstation,
+	workstations_workstation_cluster::WorkstationsWorkstationCluster,
+	workstations_workstation_config::WorkstationsWorkstationConfig,
+	workstations_workstation_config_iam_binding::WorkstationsWorkstationConfigIamBinding,
+	workstations_workstation_config_iam_member::WorkstationsWorkstationConfigIamMember,
+	workstations_workstation_config_iam_policy::WorkstationsWorkstationConfigIamPolicy,
+	workstations_workstation_iam_binding::WorkstationsWorkstationIamBinding,
+	workstations_workstation_iam_member::WorkstationsWorkstationIamMember,
+	workstations_workstation_iam_policy::WorkstationsWorkstationIamPolicy,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_workbench_instance` resource.
 ///
@@ -16,1186 +16,1051 @@ use super::super::required;
 pub struct WorkbenchInstance(rt::Node);
 rt::root!(WorkbenchInstance, WorkbenchInstanceConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for WorkbenchInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_workbench_instance";
+impl Element for WorkbenchInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_workbench_instance";
 }
 
 impl rt::Identified for WorkbenchInstance {
-    type Identity = WorkbenchInstanceIdentity;
+	type Identity = WorkbenchInstanceIdentity;
 }
 
 impl WorkbenchInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("creator"),
-        rt::optional("deletion_policy"),
-        rt::optional("desired_state"),
-        rt::optional("disable_proxy_access"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_managed_euc"),
-        rt::optional("enable_third_party_identity"),
-        rt::optional("gce_setup").list().block::<WorkbenchInstanceGceSetupOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("boot_disk", &[ rt::Rule::Within("disk_type", &[ rt::Rule::Values(&[ "HYPERDISK_BALANCED", "HYPERDISK_BALANCED_HIGH_AVAILABILITY", "HYPERDISK_ML", "PD_BALANCED", "PD_EXTREME", "PD_SSD", "PD_STANDARD", ]), rt::Rule::MayBeEmpty, ]), ]), ]),
-        rt::computed("health_info").list().object::<WorkbenchInstanceHealthInfoOutputReference>(),
-        rt::computed("health_state"),
-        rt::computed("id"),
-        rt::optional("instance_id"),
-        rt::optional("instance_owners").list(),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("proxy_uri"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<WorkbenchInstanceTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::computed("upgrade_history").list().object::<WorkbenchInstanceUpgradeHistoryOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("creator"),
+		optional("deletion_policy"),
+		optional("desired_state"),
+		optional("disable_proxy_access"),
+		computed("effective_labels").map(),
+		optional("enable_managed_euc"),
+		optional("enable_third_party_identity"),
+		optional("gce_setup").list().block::<WorkbenchInstanceGceSetupOutputReference>().items(0, 1).rules(&[rt::Rule::Within("boot_disk", &[rt::Rule::Within("disk_type", &[rt::Rule::Values(&["HYPERDISK_BALANCED", "HYPERDISK_BALANCED_HIGH_AVAILABILITY", "HYPERDISK_ML", "PD_BALANCED", "PD_EXTREME", "PD_SSD", "PD_STANDARD"]), rt::Rule::MayBeEmpty])])]),
+		computed("health_info").list().object::<WorkbenchInstanceHealthInfoOutputReference>(),
+		computed("health_state"),
+		computed("id"),
+		optional("instance_id"),
+		optional("instance_owners").list(),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("proxy_uri"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<WorkbenchInstanceTimeoutsOutputReference>(),
+		computed("update_time"),
+		computed("upgrade_history").list().object::<WorkbenchInstanceUpgradeHistoryOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WorkbenchInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WorkbenchInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// An RFC3339 timestamp in UTC time. This in the format of yyyy-MM-ddTHH:mm:ss.SSSZ. The milliseconds portion (".SSS")
-    /// is optional.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// An RFC3339 timestamp in UTC time. This in the format of yyyy-MM-ddTHH:mm:ss.SSSZ. The milliseconds portion (".SSS")
+	/// is optional.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. Email address of entity that sent original CreateInstance request.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator(&self) -> rt::Token<String> { rt::get(self, "creator") }
+	/// Output only. Email address of entity that sent original CreateInstance request.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator(&self) -> Token<String> { get(self, "creator") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Desired state of the Workbench Instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn desired_state(&self) -> rt::Token<String> { rt::get(self, "desired_state") }
+	/// Desired state of the Workbench Instance.
+	#[inline]
+	pub fn desired_state(&self) -> Token<String> { get(self, "desired_state") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_proxy_access(&self) -> rt::Token<bool> { rt::get(self, "disable_proxy_access") }
+	/// Optional.
+	#[inline]
+	pub fn disable_proxy_access(&self) -> Token<bool> { get(self, "disable_proxy_access") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Flag to enable managed end user credentials for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_managed_euc(&self) -> rt::Token<bool> { rt::get(self, "enable_managed_euc") }
+	/// Flag to enable managed end user credentials for the instance.
+	#[inline]
+	pub fn enable_managed_euc(&self) -> Token<bool> { get(self, "enable_managed_euc") }
 
-    /// Flag that specifies that a notebook can be accessed with third party identity provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_third_party_identity(&self) -> rt::Token<bool> { rt::get(self, "enable_third_party_identity") }
+	/// Flag that specifies that a notebook can be accessed with third party identity provider.
+	#[inline]
+	pub fn enable_third_party_identity(&self) -> Token<bool> { get(self, "enable_third_party_identity") }
 
-    /// The definition of how to configure a VM instance outside of Resources and Identity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_setup(&self) -> WorkbenchInstanceGceSetupOutputReference { rt::get(self, "gce_setup") }
+	/// The definition of how to configure a VM instance outside of Resources and Identity.
+	#[inline]
+	pub fn gce_setup(&self) -> WorkbenchInstanceGceSetupOutputReference { get(self, "gce_setup") }
 
-    /// 'Output only. Additional information about instance health. Example: healthInfo": { "docker_proxy_agent_status": "1", "docker_status": "1", "jupyterlab_api_status": "-1", "jupyterlab_status": "-1", "updated": "2020-10-18 09:40:03.573409" }'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn health_info(&self) -> rt::List<WorkbenchInstanceHealthInfoOutputReference> { rt::get(self, "health_info") }
+	/// 'Output only. Additional information about instance health. Example: healthInfo": { "docker_proxy_agent_status": "1", "docker_status": "1", "jupyterlab_api_status": "-1", "jupyterlab_status": "-1", "updated": "2020-10-18 09:40:03.573409" }'
+	///
+	/// Computed.
+	#[inline]
+	pub fn health_info(&self) -> List<WorkbenchInstanceHealthInfoOutputReference> { get(self, "health_info") }
 
-    /// Output only. Instance health_state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn health_state(&self) -> rt::Token<String> { rt::get(self, "health_state") }
+	/// Output only. Instance health_state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn health_state(&self) -> Token<String> { get(self, "health_state") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// Required.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// 'Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_owners(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_owners") }
+	/// 'Optional.
+	#[inline]
+	pub fn instance_owners(&self) -> List<Token<String>> { get(self, "instance_owners") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of this workbench instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this workbench instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. The proxy endpoint that is used to access the Jupyter notebook.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn proxy_uri(&self) -> rt::Token<String> { rt::get(self, "proxy_uri") }
+	/// Output only. The proxy endpoint that is used to access the Jupyter notebook.
+	///
+	/// Computed.
+	#[inline]
+	pub fn proxy_uri(&self) -> Token<String> { get(self, "proxy_uri") }
 
-    /// Output only. The state of this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The state of this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> WorkbenchInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> WorkbenchInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// An RFC3339 timestamp in UTC time. This in the format of yyyy-MM-ddTHH:mm:ss.SSSZ. The milliseconds portion (".SSS")
-    /// is optional.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// An RFC3339 timestamp in UTC time. This in the format of yyyy-MM-ddTHH:mm:ss.SSSZ. The milliseconds portion (".SSS")
+	/// is optional.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Output only. The upgrade history of this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn upgrade_history(&self) -> rt::List<WorkbenchInstanceUpgradeHistoryOutputReference> { rt::get(self, "upgrade_history") }
+	/// Output only. The upgrade history of this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn upgrade_history(&self) -> List<WorkbenchInstanceUpgradeHistoryOutputReference> { get(self, "upgrade_history") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> WorkbenchInstanceConfig<(R0, R1)> {
-    /// Part of 'parent'. See documentation of 'projectsId'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> WorkbenchInstanceConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Part of 'parent'. See documentation of 'projectsId'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> WorkbenchInstanceConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The name of this workbench instance. Format: 'projects/{project_id}/locations/{location}/instances/{instance_id}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> WorkbenchInstanceConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of this workbench instance. Format: 'projects/{project_id}/locations/{location}/instances/{instance_id}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> WorkbenchInstanceConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> WorkbenchInstanceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Desired state of the Workbench Instance. Set this field to 'ACTIVE' to start the Instance, and 'STOPPED' to
-    /// stop the Instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn desired_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_state", value) }
+	/// Desired state of the Workbench Instance. Set this field to 'ACTIVE' to start the Instance, and 'STOPPED' to
+	/// stop the Instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn desired_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_state", value) }
 
-    /// Optional. If true, the workbench instance will not register with the proxy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_proxy_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_proxy_access", value) }
+	/// Optional. If true, the workbench instance will not register with the proxy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_proxy_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_proxy_access", value) }
 
-    /// Flag to enable managed end user credentials for the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_managed_euc(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_managed_euc", value) }
+	/// Flag to enable managed end user credentials for the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_managed_euc(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_managed_euc", value) }
 
-    /// Flag that specifies that a notebook can be accessed with third party identity provider.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_third_party_identity(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_third_party_identity", value) }
+	/// Flag that specifies that a notebook can be accessed with third party identity provider.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_third_party_identity(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_third_party_identity", value) }
 
-    /// The definition of how to configure a VM instance outside of Resources and Identity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_setup(self, build: impl rt::Build<WorkbenchInstanceGceSetup>) -> Self { rt::nest(self, "gce_setup", build) }
+	/// The definition of how to configure a VM instance outside of Resources and Identity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_setup(self, build: impl Build<WorkbenchInstanceGceSetup>) -> Self { nest(self, "gce_setup", build) }
 
-    /// Required. User-defined unique ID of this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_id", value) }
+	/// Required. User-defined unique ID of this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_id", value) }
 
-    /// 'Optional. Input only. The owner of this instance after creation. Format: 'alias@example.com' Currently
-    /// supports one owner only. If not specified, all of the service account users of your VM instance''s service
-    /// account can use the instance. If specified, sets the access mode to 'Single user'. For more details, see <https://cloud.google.com/vertex-ai/docs/workbench/instances/manage-access-jupyterlab>'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_owners(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "instance_owners", value) }
+	/// 'Optional. Input only. The owner of this instance after creation. Format: 'alias@example.com' Currently
+	/// supports one owner only. If not specified, all of the service account users of your VM instance''s service
+	/// account can use the instance. If specified, sets the access mode to 'Single user'. For more details, see <https://cloud.google.com/vertex-ai/docs/workbench/instances/manage-access-jupyterlab>'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_owners(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "instance_owners", value) }
 
-    /// Optional. Labels to apply to this instance. These can be later modified by the UpdateInstance method.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels to apply to this instance. These can be later modified by the UpdateInstance method.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<WorkbenchInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<WorkbenchInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(WorkbenchInstanceGceSetupOutputReference, WorkbenchInstanceGceSetup);
 
 impl<S> WorkbenchInstanceGceSetup<S> {
-    /// The hardware accelerators used on this instance. If you use accelerators, make sure that your configuration
-    /// has [enough vCPUs and memory to support the 'machine_type' you have
-    /// selected](https://cloud.google.com/compute/docs/gpus/#gpus-list). Currently supports only one accelerator
-    /// configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn accelerator_configs(self, build: impl rt::Build<WorkbenchInstanceGceSetupAcceleratorConfigs>) -> Self { rt::nest(self, "accelerator_configs", build) }
+	/// The hardware accelerators used on this instance. If you use accelerators, make sure that your configuration
+	/// has [enough vCPUs and memory to support the 'machine_type' you have
+	/// selected](https://cloud.google.com/compute/docs/gpus/#gpus-list). Currently supports only one accelerator
+	/// configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn accelerator_configs(self, build: impl Build<WorkbenchInstanceGceSetupAcceleratorConfigs>) -> Self { nest(self, "accelerator_configs", build) }
 
-    /// Adds one `accelerator_configs` for each of `items`.
-    #[track_caller]
-    pub fn accelerator_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkbenchInstanceGceSetupAcceleratorConfigs, I>) -> Self { rt::nest_each(self, "accelerator_configs", items, build) }
+	/// Adds one `accelerator_configs` for each of `items`.
+	#[track_caller]
+	pub fn accelerator_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkbenchInstanceGceSetupAcceleratorConfigs, I>) -> Self { nest_each(self, "accelerator_configs", items, build) }
 
-    /// The definition of a boot disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk(self, build: impl rt::Build<WorkbenchInstanceGceSetupBootDisk>) -> Self { rt::nest(self, "boot_disk", build) }
+	/// The definition of a boot disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk(self, build: impl Build<WorkbenchInstanceGceSetupBootDisk>) -> Self { nest(self, "boot_disk", build) }
 
-    /// Confidential instance configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_instance_config(self, build: impl rt::Build<WorkbenchInstanceGceSetupConfidentialInstanceConfig>) -> Self { rt::nest(self, "confidential_instance_config", build) }
+	/// Confidential instance configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_instance_config(self, build: impl Build<WorkbenchInstanceGceSetupConfidentialInstanceConfig>) -> Self { nest(self, "confidential_instance_config", build) }
 
-    /// Use a container image to start the workbench instance.
-    ///
-    /// Rule: at most one of `container_image`, `vm_image`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_image(self, build: impl rt::Build<WorkbenchInstanceGceSetupContainerImage>) -> Self { rt::nest(self, "container_image", build) }
+	/// Use a container image to start the workbench instance.
+	///
+	/// Rule: at most one of `container_image`, `vm_image`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_image(self, build: impl Build<WorkbenchInstanceGceSetupContainerImage>) -> Self { nest(self, "container_image", build) }
 
-    /// Data disks attached to the VM instance. Currently supports only one data disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_disks(self, build: impl rt::Build<WorkbenchInstanceGceSetupBootDisk>) -> Self { rt::nest(self, "data_disks", build) }
+	/// Data disks attached to the VM instance. Currently supports only one data disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_disks(self, build: impl Build<WorkbenchInstanceGceSetupBootDisk>) -> Self { nest(self, "data_disks", build) }
 
-    /// Optional. If true, no external IP will be assigned to this VM instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disable_public_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_public_ip", value) }
+	/// Optional. If true, no external IP will be assigned to this VM instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disable_public_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_public_ip", value) }
 
-    /// Optional. Flag to enable ip forwarding or not, default false/off. <https://cloud.google.com/vpc/docs/using-routes#canipforward>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_ip_forwarding(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_ip_forwarding", value) }
+	/// Optional. Flag to enable ip forwarding or not, default false/off. <https://cloud.google.com/vpc/docs/using-routes#canipforward>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_ip_forwarding(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_ip_forwarding", value) }
 
-    /// Optional. The machine type of the VM instance. <https://cloud.google.com/compute/docs/machine-resource>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// Optional. The machine type of the VM instance. <https://cloud.google.com/compute/docs/machine-resource>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// Optional. Custom metadata to apply to this instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Optional. Custom metadata to apply to this instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// The network interfaces for the VM. Supports only one interface.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn network_interfaces(self, build: impl rt::Build<WorkbenchInstanceGceSetupNetworkInterfaces>) -> Self { rt::nest(self, "network_interfaces", build) }
+	/// The network interfaces for the VM. Supports only one interface.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn network_interfaces(self, build: impl Build<WorkbenchInstanceGceSetupNetworkInterfaces>) -> Self { nest(self, "network_interfaces", build) }
 
-    /// Adds one `network_interfaces` for each of `items`.
-    #[track_caller]
-    pub fn network_interfaces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkbenchInstanceGceSetupNetworkInterfaces, I>) -> Self { rt::nest_each(self, "network_interfaces", items, build) }
+	/// Adds one `network_interfaces` for each of `items`.
+	#[track_caller]
+	pub fn network_interfaces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkbenchInstanceGceSetupNetworkInterfaces, I>) -> Self { nest_each(self, "network_interfaces", items, build) }
 
-    /// Reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_affinity(self, build: impl rt::Build<WorkbenchInstanceGceSetupReservationAffinity>) -> Self { rt::nest(self, "reservation_affinity", build) }
+	/// Reservations that this instance can consume from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_affinity(self, build: impl Build<WorkbenchInstanceGceSetupReservationAffinity>) -> Self { nest(self, "reservation_affinity", build) }
 
-    /// The service account that serves as an identity for the VM instance. Currently supports only one service
-    /// account.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn service_accounts(self, build: impl rt::Build<WorkbenchInstanceGceSetupServiceAccounts>) -> Self { rt::nest(self, "service_accounts", build) }
+	/// The service account that serves as an identity for the VM instance. Currently supports only one service
+	/// account.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn service_accounts(self, build: impl Build<WorkbenchInstanceGceSetupServiceAccounts>) -> Self { nest(self, "service_accounts", build) }
 
-    /// Adds one `service_accounts` for each of `items`.
-    #[track_caller]
-    pub fn service_accounts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkbenchInstanceGceSetupServiceAccounts, I>) -> Self { rt::nest_each(self, "service_accounts", items, build) }
+	/// Adds one `service_accounts` for each of `items`.
+	#[track_caller]
+	pub fn service_accounts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkbenchInstanceGceSetupServiceAccounts, I>) -> Self { nest_each(self, "service_accounts", items, build) }
 
-    /// A set of Shielded Instance options. See [Images using supported Shielded VM
-    /// features](https://cloud.google.com/compute/docs/instances/modifying-shielded-vm). Not all combinations are
-    /// valid.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<WorkbenchInstanceGceSetupShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// A set of Shielded Instance options. See [Images using supported Shielded VM
+	/// features](https://cloud.google.com/compute/docs/instances/modifying-shielded-vm). Not all combinations are
+	/// valid.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<WorkbenchInstanceGceSetupShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// Optional. The Compute Engine tags to add to instance (see [Tagging
-    /// instances](https://cloud.google.com/compute/docs/label-or-tag-resources#tags)).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Optional. The Compute Engine tags to add to instance (see [Tagging
+	/// instances](https://cloud.google.com/compute/docs/label-or-tag-resources#tags)).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Definition of a custom Compute Engine virtual machine image for starting a workbench instance with the
-    /// environment installed directly on the VM.
-    ///
-    /// Rule: at most one of `container_image`, `vm_image`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vm_image(self, build: impl rt::Build<WorkbenchInstanceGceSetupVmImage>) -> Self { rt::nest(self, "vm_image", build) }
+	/// Definition of a custom Compute Engine virtual machine image for starting a workbench instance with the
+	/// environment installed directly on the VM.
+	///
+	/// Rule: at most one of `container_image`, `vm_image`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vm_image(self, build: impl Build<WorkbenchInstanceGceSetupVmImage>) -> Self { nest(self, "vm_image", build) }
 }
 
 impl WorkbenchInstanceGceSetupOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_configs").list().block::<WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference>(),
-        rt::optional("boot_disk").list().block::<WorkbenchInstanceGceSetupBootDiskOutputReference>().items(0, 1),
-        rt::optional("confidential_instance_config").list().block::<WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("container_image").list().block::<WorkbenchInstanceGceSetupContainerImageOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["container_image", "vm_image"])]),
-        rt::optional("data_disks").list().block::<WorkbenchInstanceGceSetupBootDiskOutputReference>().items(0, 1),
-        rt::optional("disable_public_ip"),
-        rt::optional("enable_ip_forwarding"),
-        rt::optional("machine_type"),
-        rt::optional("metadata").map(),
-        rt::optional("network_interfaces").list().block::<WorkbenchInstanceGceSetupNetworkInterfacesOutputReference>(),
-        rt::optional("reservation_affinity").list().block::<WorkbenchInstanceGceSetupReservationAffinityOutputReference>().items(0, 1),
-        rt::optional("service_accounts").list().block::<WorkbenchInstanceGceSetupServiceAccountsOutputReference>(),
-        rt::optional("shielded_instance_config").list().block::<WorkbenchInstanceGceSetupShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("tags").list(),
-        rt::optional("vm_image").list().block::<WorkbenchInstanceGceSetupVmImageOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_configs").list().block::<WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference>(),
+		optional("boot_disk").list().block::<WorkbenchInstanceGceSetupBootDiskOutputReference>().items(0, 1),
+		optional("confidential_instance_config").list().block::<WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference>().items(0, 1),
+		optional("container_image").list().block::<WorkbenchInstanceGceSetupContainerImageOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["container_image", "vm_image"])]),
+		optional("data_disks").list().block::<WorkbenchInstanceGceSetupBootDiskOutputReference>().items(0, 1),
+		optional("disable_public_ip"),
+		optional("enable_ip_forwarding"),
+		optional("machine_type"),
+		optional("metadata").map(),
+		optional("network_interfaces").list().block::<WorkbenchInstanceGceSetupNetworkInterfacesOutputReference>(),
+		optional("reservation_affinity").list().block::<WorkbenchInstanceGceSetupReservationAffinityOutputReference>().items(0, 1),
+		optional("service_accounts").list().block::<WorkbenchInstanceGceSetupServiceAccountsOutputReference>(),
+		optional("shielded_instance_config").list().block::<WorkbenchInstanceGceSetupShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("tags").list(),
+		optional("vm_image").list().block::<WorkbenchInstanceGceSetupVmImageOutputReference>().items(0, 1),
+	];
 
-    /// The hardware accelerators used on this instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn accelerator_configs(&self) -> rt::List<WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference> { rt::get(self, "accelerator_configs") }
+	/// The hardware accelerators used on this instance.
+	#[inline]
+	pub fn accelerator_configs(&self) -> List<WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference> { get(self, "accelerator_configs") }
 
-    /// The definition of a boot disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk(&self) -> WorkbenchInstanceGceSetupBootDiskOutputReference { rt::get(self, "boot_disk") }
+	/// The definition of a boot disk.
+	#[inline]
+	pub fn boot_disk(&self) -> WorkbenchInstanceGceSetupBootDiskOutputReference { get(self, "boot_disk") }
 
-    /// Confidential instance configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference { rt::get(self, "confidential_instance_config") }
+	/// Confidential instance configuration.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference { get(self, "confidential_instance_config") }
 
-    /// Use a container image to start the workbench instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_image(&self) -> WorkbenchInstanceGceSetupContainerImageOutputReference { rt::get(self, "container_image") }
+	/// Use a container image to start the workbench instance.
+	#[inline]
+	pub fn container_image(&self) -> WorkbenchInstanceGceSetupContainerImageOutputReference { get(self, "container_image") }
 
-    /// Data disks attached to the VM instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_disks(&self) -> WorkbenchInstanceGceSetupBootDiskOutputReference { rt::get(self, "data_disks") }
+	/// Data disks attached to the VM instance.
+	#[inline]
+	pub fn data_disks(&self) -> WorkbenchInstanceGceSetupBootDiskOutputReference { get(self, "data_disks") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disable_public_ip(&self) -> rt::Token<bool> { rt::get(self, "disable_public_ip") }
+	/// Optional.
+	#[inline]
+	pub fn disable_public_ip(&self) -> Token<bool> { get(self, "disable_public_ip") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_ip_forwarding(&self) -> rt::Token<bool> { rt::get(self, "enable_ip_forwarding") }
+	/// Optional.
+	#[inline]
+	pub fn enable_ip_forwarding(&self) -> Token<bool> { get(self, "enable_ip_forwarding") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Optional.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// Optional.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The network interfaces for the VM.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_interfaces(&self) -> rt::List<WorkbenchInstanceGceSetupNetworkInterfacesOutputReference> { rt::get(self, "network_interfaces") }
+	/// The network interfaces for the VM.
+	#[inline]
+	pub fn network_interfaces(&self) -> List<WorkbenchInstanceGceSetupNetworkInterfacesOutputReference> { get(self, "network_interfaces") }
 
-    /// Reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_affinity(&self) -> WorkbenchInstanceGceSetupReservationAffinityOutputReference { rt::get(self, "reservation_affinity") }
+	/// Reservations that this instance can consume from.
+	#[inline]
+	pub fn reservation_affinity(&self) -> WorkbenchInstanceGceSetupReservationAffinityOutputReference { get(self, "reservation_affinity") }
 
-    /// The service account that serves as an identity for the VM instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_accounts(&self) -> rt::List<WorkbenchInstanceGceSetupServiceAccountsOutputReference> { rt::get(self, "service_accounts") }
+	/// The service account that serves as an identity for the VM instance.
+	#[inline]
+	pub fn service_accounts(&self) -> List<WorkbenchInstanceGceSetupServiceAccountsOutputReference> { get(self, "service_accounts") }
 
-    /// A set of Shielded Instance options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> WorkbenchInstanceGceSetupShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// A set of Shielded Instance options.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> WorkbenchInstanceGceSetupShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Optional.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Definition of a custom Compute Engine virtual machine image for starting a workbench instance with the
-    /// environment installed directly on the VM.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vm_image(&self) -> WorkbenchInstanceGceSetupVmImageOutputReference { rt::get(self, "vm_image") }
+	/// Definition of a custom Compute Engine virtual machine image for starting a workbench instance with the
+	/// environment installed directly on the VM.
+	#[inline]
+	pub fn vm_image(&self) -> WorkbenchInstanceGceSetupVmImageOutputReference { get(self, "vm_image") }
 }
 
 rt::shape!(WorkbenchInstanceHealthInfoOutputReference);
 
 impl WorkbenchInstanceHealthInfoOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(WorkbenchInstanceTimeoutsOutputReference, WorkbenchInstanceTimeouts);
 
 impl<S> WorkbenchInstanceTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl WorkbenchInstanceTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(WorkbenchInstanceUpgradeHistoryOutputReference);
 
 impl WorkbenchInstanceUpgradeHistoryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action"),
-        rt::optional("container_image"),
-        rt::optional("create_time"),
-        rt::optional("framework"),
-        rt::optional("snapshot"),
-        rt::optional("state"),
-        rt::optional("target_version"),
-        rt::optional("version"),
-        rt::optional("vm_image"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action"),
+		optional("container_image"),
+		optional("create_time"),
+		optional("framework"),
+		optional("snapshot"),
+		optional("state"),
+		optional("target_version"),
+		optional("version"),
+		optional("vm_image"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Optional.
-    #[inline]
-    pub fn container_image(&self) -> rt::Token<String> { rt::get(self, "container_image") }
+	#[inline]
+	pub fn container_image(&self) -> Token<String> { get(self, "container_image") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn framework(&self) -> rt::Token<String> { rt::get(self, "framework") }
+	#[inline]
+	pub fn framework(&self) -> Token<String> { get(self, "framework") }
 
-    /// Optional.
-    #[inline]
-    pub fn snapshot(&self) -> rt::Token<String> { rt::get(self, "snapshot") }
+	#[inline]
+	pub fn snapshot(&self) -> Token<String> { get(self, "snapshot") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_version(&self) -> rt::Token<String> { rt::get(self, "target_version") }
+	#[inline]
+	pub fn target_version(&self) -> Token<String> { get(self, "target_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 
-    /// Optional.
-    #[inline]
-    pub fn vm_image(&self) -> rt::Token<String> { rt::get(self, "vm_image") }
+	#[inline]
+	pub fn vm_image(&self) -> Token<String> { get(self, "vm_image") }
 }
 
 rt::shape!(WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference, WorkbenchInstanceGceSetupAcceleratorConfigs);
 
 impl<S> WorkbenchInstanceGceSetupAcceleratorConfigs<S> {
-    /// Optional. Count of cores of this accelerator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn core_count(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "core_count", value) }
+	/// Optional. Count of cores of this accelerator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn core_count(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "core_count", value) }
 
-    /// Optional. Type of this accelerator. Possible values: \["NVIDIA_TESLA_P100", "NVIDIA_TESLA_V100", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_T4", "NVIDIA_TESLA_A100", "NVIDIA_A100_80GB", "NVIDIA_L4", "NVIDIA_H100_80GB", "NVIDIA_H100_MEGA_80GB", "NVIDIA_H200_141GB", "NVIDIA_B200", "NVIDIA_TESLA_T4_VWS", "NVIDIA_TESLA_P100_VWS", "NVIDIA_TESLA_P4_VWS"\]
-    ///
-    /// Takes a [`WorkbenchInstanceGceSetupAcceleratorConfigsType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Optional. Type of this accelerator. Possible values: \["NVIDIA_TESLA_P100", "NVIDIA_TESLA_V100", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_T4", "NVIDIA_TESLA_A100", "NVIDIA_A100_80GB", "NVIDIA_L4", "NVIDIA_H100_80GB", "NVIDIA_H100_MEGA_80GB", "NVIDIA_H200_141GB", "NVIDIA_B200", "NVIDIA_TESLA_T4_VWS", "NVIDIA_TESLA_P100_VWS", "NVIDIA_TESLA_P4_VWS"\]
+	///
+	/// Takes a [`WorkbenchInstanceGceSetupAcceleratorConfigsType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("core_count"),
-        rt::optional("type").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupAcceleratorConfigsType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("core_count"),
+		optional("type").rules(&[rt::Rule::Values(WorkbenchInstanceGceSetupAcceleratorConfigsType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn core_count(&self) -> rt::Token<String> { rt::get(self, "core_count") }
+	/// Optional.
+	#[inline]
+	pub fn core_count(&self) -> Token<String> { get(self, "core_count") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Optional.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupAcceleratorConfigsType {
-    /// `NVIDIA_A100_80GB`
-    NvidiaA100_80gb,
-    /// `NVIDIA_B200`
-    NvidiaB200,
-    /// `NVIDIA_H100_80GB`
-    NvidiaH100_80gb,
-    /// `NVIDIA_H100_MEGA_80GB`
-    NvidiaH100Mega80gb,
-    /// `NVIDIA_H200_141GB`
-    NvidiaH200_141gb,
-    /// `NVIDIA_L4`
-    NvidiaL4,
-    /// `NVIDIA_TESLA_A100`
-    NvidiaTeslaA100,
-    /// `NVIDIA_TESLA_P100`
-    NvidiaTeslaP100,
-    /// `NVIDIA_TESLA_P100_VWS`
-    NvidiaTeslaP100Vws,
-    /// `NVIDIA_TESLA_P4`
-    NvidiaTeslaP4,
-    /// `NVIDIA_TESLA_P4_VWS`
-    NvidiaTeslaP4Vws,
-    /// `NVIDIA_TESLA_T4`
-    NvidiaTeslaT4,
-    /// `NVIDIA_TESLA_T4_VWS`
-    NvidiaTeslaT4Vws,
-    /// `NVIDIA_TESLA_V100`
-    NvidiaTeslaV100,
+	/// `NVIDIA_A100_80GB`
+	NvidiaA100_80gb,
+	/// `NVIDIA_B200`
+	NvidiaB200,
+	/// `NVIDIA_H100_80GB`
+	NvidiaH100_80gb,
+	/// `NVIDIA_H100_MEGA_80GB`
+	NvidiaH100Mega80gb,
+	/// `NVIDIA_H200_141GB`
+	NvidiaH200_141gb,
+	/// `NVIDIA_L4`
+	NvidiaL4,
+	/// `NVIDIA_TESLA_A100`
+	NvidiaTeslaA100,
+	/// `NVIDIA_TESLA_P100`
+	NvidiaTeslaP100,
+	/// `NVIDIA_TESLA_P100_VWS`
+	NvidiaTeslaP100Vws,
+	/// `NVIDIA_TESLA_P4`
+	NvidiaTeslaP4,
+	/// `NVIDIA_TESLA_P4_VWS`
+	NvidiaTeslaP4Vws,
+	/// `NVIDIA_TESLA_T4`
+	NvidiaTeslaT4,
+	/// `NVIDIA_TESLA_T4_VWS`
+	NvidiaTeslaT4Vws,
+	/// `NVIDIA_TESLA_V100`
+	NvidiaTeslaV100,
 }
 rt::values!(WorkbenchInstanceGceSetupAcceleratorConfigsType, ["NVIDIA_A100_80GB", "NVIDIA_B200", "NVIDIA_H100_80GB", "NVIDIA_H100_MEGA_80GB", "NVIDIA_H200_141GB", "NVIDIA_L4", "NVIDIA_TESLA_A100", "NVIDIA_TESLA_P100", "NVIDIA_TESLA_P100_VWS", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_P4_VWS", "NVIDIA_TESLA_T4", "NVIDIA_TESLA_T4_VWS", "NVIDIA_TESLA_V100"]);
 
 rt::shape!(WorkbenchInstanceGceSetupBootDiskOutputReference, WorkbenchInstanceGceSetupBootDisk);
 
 impl<S> WorkbenchInstanceGceSetupBootDisk<S> {
-    /// Optional. Input only. Disk encryption method used on the boot and data disks, defaults to GMEK. Possible
-    /// values: \["GMEK", "CMEK"\]
-    ///
-    /// Takes a [`WorkbenchInstanceGceSetupBootDiskDiskEncryption`].
-    ///
-    /// Optional, computed. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
-    #[track_caller]
-    pub fn disk_encryption(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_encryption", value) }
+	/// Optional. Input only. Disk encryption method used on the boot and data disks, defaults to GMEK. Possible
+	/// values: \["GMEK", "CMEK"\]
+	///
+	/// Takes a [`WorkbenchInstanceGceSetupBootDiskDiskEncryption`].
+	///
+	/// Optional, computed. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
+	#[track_caller]
+	pub fn disk_encryption(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_encryption", value) }
 
-    /// Optional. The size of the boot disk in GB attached to this instance, up to a maximum of 64000 GB (64 TB). If
-    /// not specified, this defaults to the recommended value of 150GB.
-    ///
-    /// Optional, computed. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// Optional. The size of the boot disk in GB attached to this instance, up to a maximum of 64000 GB (64 TB). If
+	/// not specified, this defaults to the recommended value of 150GB.
+	///
+	/// Optional, computed. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// Optional. Indicates the type of the disk. Possible values: \["PD_STANDARD", "PD_SSD", "PD_BALANCED", "PD_EXTREME", "HYPERDISK_BALANCED", "HYPERDISK_BALANCED_HIGH_AVAILABILITY", "HYPERDISK_ML"\]
-    ///
-    /// Takes a [`WorkbenchInstanceGceSetupBootDiskDiskType`].
-    ///
-    /// Optional. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// Optional. Indicates the type of the disk. Possible values: \["PD_STANDARD", "PD_SSD", "PD_BALANCED", "PD_EXTREME", "HYPERDISK_BALANCED", "HYPERDISK_BALANCED_HIGH_AVAILABILITY", "HYPERDISK_ML"\]
+	///
+	/// Takes a [`WorkbenchInstanceGceSetupBootDiskDiskType`].
+	///
+	/// Optional. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 
-    /// 'Optional. The KMS key used to encrypt the disks, only applicable if disk_encryption is CMEK. Format: 'projects/{project_id}/locations/{location}/keyRings/{key_ring_id}/cryptoKeys/{key_id}'
-    /// Learn more about using your own encryption keys.'
-    ///
-    /// Optional. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// 'Optional. The KMS key used to encrypt the disks, only applicable if disk_encryption is CMEK. Format: 'projects/{project_id}/locations/{location}/keyRings/{key_ring_id}/cryptoKeys/{key_id}'
+	/// Learn more about using your own encryption keys.'
+	///
+	/// Optional. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 }
 
 impl WorkbenchInstanceGceSetupBootDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_encryption").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupBootDiskDiskEncryption::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("disk_size_gb"),
-        rt::optional("disk_type").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupBootDiskDiskType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("kms_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk_encryption").rules(&[rt::Rule::Values(WorkbenchInstanceGceSetupBootDiskDiskEncryption::VALUES), rt::Rule::MayBeEmpty]),
+		optional("disk_size_gb"),
+		optional("disk_type").rules(&[rt::Rule::Values(WorkbenchInstanceGceSetupBootDiskDiskType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("kms_key"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, computed. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
-    #[inline]
-    pub fn disk_encryption(&self) -> rt::Token<String> { rt::get(self, "disk_encryption") }
+	/// Optional.
+	///
+	/// The description is that of `google_workbench_instance.gce_setup.boot_disk`.
+	#[inline]
+	pub fn disk_encryption(&self) -> Token<String> { get(self, "disk_encryption") }
 
-    /// Optional.
-    ///
-    /// Optional, computed. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<String> { rt::get(self, "disk_size_gb") }
+	/// Optional.
+	///
+	/// The description is that of `google_workbench_instance.gce_setup.boot_disk`.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<String> { get(self, "disk_size_gb") }
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// Optional.
+	///
+	/// The description is that of `google_workbench_instance.gce_setup.boot_disk`.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// 'Optional.
-    ///
-    /// Optional. The description is that of `google_workbench_instance.gce_setup.boot_disk`.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// 'Optional.
+	///
+	/// The description is that of `google_workbench_instance.gce_setup.boot_disk`.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 }
 
 /// The values of `disk_encryption`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupBootDiskDiskEncryption {
-    /// `CMEK`
-    Cmek,
-    /// `GMEK`
-    Gmek,
+	/// `CMEK`
+	Cmek,
+	/// `GMEK`
+	Gmek,
 }
 rt::values!(WorkbenchInstanceGceSetupBootDiskDiskEncryption, ["CMEK", "GMEK"]);
 
 /// The values of `disk_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupBootDiskDiskType {
-    /// `HYPERDISK_BALANCED`
-    HyperdiskBalanced,
-    /// `HYPERDISK_BALANCED_HIGH_AVAILABILITY`
-    HyperdiskBalancedHighAvailability,
-    /// `HYPERDISK_EXTREME`
-    HyperdiskExtreme,
-    /// `HYPERDISK_ML`
-    HyperdiskMl,
-    /// `HYPERDISK_THROUGHPUT`
-    HyperdiskThroughput,
-    /// `PD_BALANCED`
-    PdBalanced,
-    /// `PD_EXTREME`
-    PdExtreme,
-    /// `PD_SSD`
-    PdSsd,
-    /// `PD_STANDARD`
-    PdStandard,
+	/// `HYPERDISK_BALANCED`
+	HyperdiskBalanced,
+	/// `HYPERDISK_BALANCED_HIGH_AVAILABILITY`
+	HyperdiskBalancedHighAvailability,
+	/// `HYPERDISK_EXTREME`
+	HyperdiskExtreme,
+	/// `HYPERDISK_ML`
+	HyperdiskMl,
+	/// `HYPERDISK_THROUGHPUT`
+	HyperdiskThroughput,
+	/// `PD_BALANCED`
+	PdBalanced,
+	/// `PD_EXTREME`
+	PdExtreme,
+	/// `PD_SSD`
+	PdSsd,
+	/// `PD_STANDARD`
+	PdStandard,
 }
 rt::values!(WorkbenchInstanceGceSetupBootDiskDiskType, ["HYPERDISK_BALANCED", "HYPERDISK_BALANCED_HIGH_AVAILABILITY", "HYPERDISK_EXTREME", "HYPERDISK_ML", "HYPERDISK_THROUGHPUT", "PD_BALANCED", "PD_EXTREME", "PD_SSD", "PD_STANDARD"]);
 
 rt::shape!(WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference, WorkbenchInstanceGceSetupConfidentialInstanceConfig);
 
 impl<S> WorkbenchInstanceGceSetupConfidentialInstanceConfig<S> {
-    /// Defines the type of technology used by the confidential instance. Possible values: \["SEV"\]
-    ///
-    /// Takes a [`WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_instance_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "confidential_instance_type", value) }
+	/// Defines the type of technology used by the confidential instance. Possible values: \["SEV"\]
+	///
+	/// Takes a [`WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_instance_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "confidential_instance_type", value) }
 }
 
 impl WorkbenchInstanceGceSetupConfidentialInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("confidential_instance_type").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("confidential_instance_type").rules(&[rt::Rule::Values(WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Defines the type of technology used by the confidential instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_type(&self) -> rt::Token<String> { rt::get(self, "confidential_instance_type") }
+	/// Defines the type of technology used by the confidential instance.
+	#[inline]
+	pub fn confidential_instance_type(&self) -> Token<String> { get(self, "confidential_instance_type") }
 }
 
 /// The values of `confidential_instance_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType {
-    /// `SEV`
-    Sev,
+	/// `SEV`
+	Sev,
 }
 rt::values!(WorkbenchInstanceGceSetupConfidentialInstanceConfigConfidentialInstanceType, ["SEV"]);
 
 rt::shape!(WorkbenchInstanceGceSetupContainerImageOutputReference, WorkbenchInstanceGceSetupContainerImage, R0 = required::repository);
 
 impl<R0> WorkbenchInstanceGceSetupContainerImage<(R0,)> {
-    /// The path to the container image repository. For example: gcr.io/{project_id}/{imageName}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>>) -> WorkbenchInstanceGceSetupContainerImage<(rt::Given,)> { rt::set(self, "repository", value) }
+	/// The path to the container image repository. For example: gcr.io/{project_id}/{imageName}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>>) -> WorkbenchInstanceGceSetupContainerImage<(rt::Given,)> { set(self, "repository", value) }
 }
 
 impl<S> WorkbenchInstanceGceSetupContainerImage<S> {
-    /// The tag of the container image. If not specified, this defaults to the latest tag.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag", value) }
+	/// The tag of the container image. If not specified, this defaults to the latest tag.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag", value) }
 }
 
 impl WorkbenchInstanceGceSetupContainerImageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("repository"), rt::optional("tag")];
+	const TABLE: &[rt::Member] = &[required("repository"), optional("tag")];
 
-    /// The path to the container image repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// The path to the container image repository.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// The tag of the container image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	/// The tag of the container image.
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 }
 
 rt::shape!(WorkbenchInstanceGceSetupNetworkInterfacesOutputReference, WorkbenchInstanceGceSetupNetworkInterfaces);
 
 impl<S> WorkbenchInstanceGceSetupNetworkInterfaces<S> {
-    /// Optional. An array of configurations for this interface. Currently, only one access config, ONE_TO_ONE_NAT,
-    /// is supported. If no accessConfigs specified, the instance will have an external internet access through an
-    /// ephemeral external IP address.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn access_configs(self, build: impl rt::Build<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigs>) -> Self { rt::nest(self, "access_configs", build) }
+	/// Optional. An array of configurations for this interface. Currently, only one access config, ONE_TO_ONE_NAT,
+	/// is supported. If no accessConfigs specified, the instance will have an external internet access through an
+	/// ephemeral external IP address.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn access_configs(self, build: impl Build<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigs>) -> Self { nest(self, "access_configs", build) }
 
-    /// Adds one `access_configs` for each of `items`.
-    #[track_caller]
-    pub fn access_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigs, I>) -> Self { rt::nest_each(self, "access_configs", items, build) }
+	/// Adds one `access_configs` for each of `items`.
+	#[track_caller]
+	pub fn access_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigs, I>) -> Self { nest_each(self, "access_configs", items, build) }
 
-    /// Optional. The name of the VPC that this VM instance is in.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Optional. The name of the VPC that this VM instance is in.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Optional. The type of vNIC to be used on this interface. This may be gVNIC or VirtioNet. Possible values: \["VIRTIO_NET", "GVNIC"\]
-    ///
-    /// Takes a [`WorkbenchInstanceGceSetupNetworkInterfacesNicType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
+	/// Optional. The type of vNIC to be used on this interface. This may be gVNIC or VirtioNet. Possible values: \["VIRTIO_NET", "GVNIC"\]
+	///
+	/// Takes a [`WorkbenchInstanceGceSetupNetworkInterfacesNicType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nic_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nic_type", value) }
 
-    /// Optional. The name of the subnet that this VM instance is in.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnet(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnet", value) }
+	/// Optional. The name of the subnet that this VM instance is in.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnet(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnet", value) }
 }
 
 impl WorkbenchInstanceGceSetupNetworkInterfacesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_configs").list().block::<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsOutputReference>(),
-        rt::optional("network"),
-        rt::optional("nic_type").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupNetworkInterfacesNicType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("subnet"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_configs").list().block::<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsOutputReference>(),
+		optional("network"),
+		optional("nic_type").rules(&[rt::Rule::Values(WorkbenchInstanceGceSetupNetworkInterfacesNicType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("subnet"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn access_configs(&self) -> rt::List<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsOutputReference> { rt::get(self, "access_configs") }
+	/// Optional.
+	#[inline]
+	pub fn access_configs(&self) -> List<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsOutputReference> { get(self, "access_configs") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Optional.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nic_type(&self) -> rt::Token<String> { rt::get(self, "nic_type") }
+	/// Optional.
+	#[inline]
+	pub fn nic_type(&self) -> Token<String> { get(self, "nic_type") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnet(&self) -> rt::Token<String> { rt::get(self, "subnet") }
+	/// Optional.
+	#[inline]
+	pub fn subnet(&self) -> Token<String> { get(self, "subnet") }
 }
 
 /// The values of `nic_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupNetworkInterfacesNicType {
-    /// `GVNIC`
-    Gvnic,
-    /// `VIRTIO_NET`
-    VirtioNet,
+	/// `GVNIC`
+	Gvnic,
+	/// `VIRTIO_NET`
+	VirtioNet,
 }
 rt::values!(WorkbenchInstanceGceSetupNetworkInterfacesNicType, ["GVNIC", "VIRTIO_NET"]);
 
 rt::shape!(WorkbenchInstanceGceSetupReservationAffinityOutputReference, WorkbenchInstanceGceSetupReservationAffinity);
 
 impl<S> WorkbenchInstanceGceSetupReservationAffinity<S> {
-    /// Specifies the type of reservation from which this instance can consume resources: RESERVATION_ANY (default),
-    /// RESERVATION_SPECIFIC, or RESERVATION_NONE. Possible values: \["RESERVATION_NONE", "RESERVATION_ANY", "RESERVATION_SPECIFIC"\]
-    ///
-    /// Takes a [`WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn consume_reservation_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consume_reservation_type", value) }
+	/// Specifies the type of reservation from which this instance can consume resources: RESERVATION_ANY (default),
+	/// RESERVATION_SPECIFIC, or RESERVATION_NONE. Possible values: \["RESERVATION_NONE", "RESERVATION_ANY", "RESERVATION_SPECIFIC"\]
+	///
+	/// Takes a [`WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn consume_reservation_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "consume_reservation_type", value) }
 
-    /// Corresponds to the label key of a reservation resource. To target a RESERVATION_SPECIFIC by name, use
-    /// compute.googleapis.com/reservation-name as the key and specify the name of your reservation as its value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Corresponds to the label key of a reservation resource. To target a RESERVATION_SPECIFIC by name, use
+	/// compute.googleapis.com/reservation-name as the key and specify the name of your reservation as its value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Corresponds to the label values of a reservation resource. This can be either a name to a reservation in the
-    /// same project or "projects/different-project/reservations/some-reservation-name" to target a shared
-    /// reservation in the same zone but in a different project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// Corresponds to the label values of a reservation resource. This can be either a name to a reservation in the
+	/// same project or "projects/different-project/reservations/some-reservation-name" to target a shared
+	/// reservation in the same zone but in a different project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl WorkbenchInstanceGceSetupReservationAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consume_reservation_type").rules(&[ rt::Rule::Values(WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("key"),
-        rt::optional("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consume_reservation_type").rules(&[rt::Rule::Values(WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("key"),
+		optional("values").list(),
+	];
 
-    /// Specifies the type of reservation from which this instance can consume resources: RESERVATION_ANY (default),
-    /// RESERVATION_SPECIFIC, or RESERVATION_NONE.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn consume_reservation_type(&self) -> rt::Token<String> { rt::get(self, "consume_reservation_type") }
+	/// Specifies the type of reservation from which this instance can consume resources: RESERVATION_ANY (default),
+	/// RESERVATION_SPECIFIC, or RESERVATION_NONE.
+	#[inline]
+	pub fn consume_reservation_type(&self) -> Token<String> { get(self, "consume_reservation_type") }
 
-    /// Corresponds to the label key of a reservation resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Corresponds to the label key of a reservation resource.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Corresponds to the label values of a reservation resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Corresponds to the label values of a reservation resource.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 /// The values of `consume_reservation_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType {
-    /// `RESERVATION_ANY`
-    ReservationAny,
-    /// `RESERVATION_NONE`
-    ReservationNone,
-    /// `RESERVATION_SPECIFIC`
-    ReservationSpecific,
+	/// `RESERVATION_ANY`
+	ReservationAny,
+	/// `RESERVATION_NONE`
+	ReservationNone,
+	/// `RESERVATION_SPECIFIC`
+	ReservationSpecific,
 }
 rt::values!(WorkbenchInstanceGceSetupReservationAffinityConsumeReservationType, ["RESERVATION_ANY", "RESERVATION_NONE", "RESERVATION_SPECIFIC"]);
 
 rt::shape!(WorkbenchInstanceGceSetupServiceAccountsOutputReference, WorkbenchInstanceGceSetupServiceAccounts);
 
 impl<S> WorkbenchInstanceGceSetupServiceAccounts<S> {
-    /// Optional. Email address of the service account.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "email", value) }
+	/// Optional. Email address of the service account.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "email", value) }
 }
 
 impl WorkbenchInstanceGceSetupServiceAccountsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("email"), rt::computed("scopes").list()];
+	const TABLE: &[rt::Member] = &[optional("email"), computed("scopes").list()];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// Optional.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Output only. The list of scopes to be made available for this service account. Set by the CLH to <https://www.googleapis.com/auth/cloud-platform>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// Output only. The list of scopes to be made available for this service account. Set by the CLH to <https://www.googleapis.com/auth/cloud-platform>
+	///
+	/// Computed.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 }
 
 rt::shape!(WorkbenchInstanceGceSetupShieldedInstanceConfigOutputReference, WorkbenchInstanceGceSetupShieldedInstanceConfig);
 
 impl<S> WorkbenchInstanceGceSetupShieldedInstanceConfig<S> {
-    /// Optional. Defines whether the VM instance has integrity monitoring enabled. Enables monitoring and
-    /// attestation of the boot integrity of the VM instance. The attestation is performed against the integrity
-    /// policy baseline. This baseline is initially derived from the implicitly trusted boot image when the VM
-    /// instance is created. Enabled by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_integrity_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_integrity_monitoring", value) }
+	/// Optional. Defines whether the VM instance has integrity monitoring enabled. Enables monitoring and
+	/// attestation of the boot integrity of the VM instance. The attestation is performed against the integrity
+	/// policy baseline. This baseline is initially derived from the implicitly trusted boot image when the VM
+	/// instance is created. Enabled by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_integrity_monitoring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_integrity_monitoring", value) }
 
-    /// Optional. Defines whether the VM instance has Secure Boot enabled. Secure Boot helps ensure that the system
-    /// only runs authentic software by verifying the digital signature of all boot components, and halting the boot
-    /// process if signature verification fails. Disabled by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_secure_boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_secure_boot", value) }
+	/// Optional. Defines whether the VM instance has Secure Boot enabled. Secure Boot helps ensure that the system
+	/// only runs authentic software by verifying the digital signature of all boot components, and halting the boot
+	/// process if signature verification fails. Disabled by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_secure_boot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_secure_boot", value) }
 
-    /// Optional. Defines whether the VM instance has the vTPM enabled. Enabled by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_vtpm(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_vtpm", value) }
+	/// Optional. Defines whether the VM instance has the vTPM enabled. Enabled by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_vtpm(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_vtpm", value) }
 }
 
 impl WorkbenchInstanceGceSetupShieldedInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_integrity_monitoring"),
-        rt::optional("enable_secure_boot"),
-        rt::optional("enable_vtpm"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_integrity_monitoring"),
+		optional("enable_secure_boot"),
+		optional("enable_vtpm"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_integrity_monitoring(&self) -> rt::Token<bool> { rt::get(self, "enable_integrity_monitoring") }
+	/// Optional.
+	#[inline]
+	pub fn enable_integrity_monitoring(&self) -> Token<bool> { get(self, "enable_integrity_monitoring") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_secure_boot(&self) -> rt::Token<bool> { rt::get(self, "enable_secure_boot") }
+	/// Optional.
+	#[inline]
+	pub fn enable_secure_boot(&self) -> Token<bool> { get(self, "enable_secure_boot") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_vtpm(&self) -> rt::Token<bool> { rt::get(self, "enable_vtpm") }
+	/// Optional.
+	#[inline]
+	pub fn enable_vtpm(&self) -> Token<bool> { get(self, "enable_vtpm") }
 }
 
 rt::shape!(WorkbenchInstanceGceSetupVmImageOutputReference, WorkbenchInstanceGceSetupVmImage);
 
 impl<S> WorkbenchInstanceGceSetupVmImage<S> {
-    /// Optional. Use this VM image family to find the image; the newest image in this family will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn family(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "family", value) }
+	/// Optional. Use this VM image family to find the image; the newest image in this family will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn family(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "family", value) }
 
-    /// Optional. Use VM image name to find the image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Optional. Use VM image name to find the image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The name of the Google Cloud project that this VM image belongs to. Format: {project_id}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The name of the Google Cloud project that this VM image belongs to. Format: {project_id}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl WorkbenchInstanceGceSetupVmImageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("family"),
-        rt::optional("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("family"), optional("name"), optional("project")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn family(&self) -> rt::Token<String> { rt::get(self, "family") }
+	/// Optional.
+	#[inline]
+	pub fn family(&self) -> Token<String> { get(self, "family") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Optional.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the Google Cloud project that this VM image belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The name of the Google Cloud project that this VM image belongs to.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
 rt::shape!(WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsOutputReference, WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigs, R0 = required::external_ip);
 
 impl<R0> WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigs<(R0,)> {
-    /// An external IP address associated with this instance. Specify an unused static external IP address available
-    /// to the project or leave this field undefined to use an IP from a shared ephemeral IP address pool. If you
-    /// specify a static external IP address, it must live in the same region as the zone of the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn external_ip(self, value: impl rt::Arg<rt::Token<String>>) -> WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigs<(rt::Given,)> { rt::set(self, "external_ip", value) }
+	/// An external IP address associated with this instance. Specify an unused static external IP address available
+	/// to the project or leave this field undefined to use an IP from a shared ephemeral IP address pool. If you
+	/// specify a static external IP address, it must live in the same region as the zone of the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn external_ip(self, value: impl Arg<Token<String>>) -> WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigs<(rt::Given,)> { set(self, "external_ip", value) }
 }
 
 impl WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("external_ip")];
+	const TABLE: &[rt::Member] = &[required("external_ip")];
 
-    /// An external IP address associated with this instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn external_ip(&self) -> rt::Token<String> { rt::get(self, "external_ip") }
+	/// An external IP address associated with this instance.
+	#[inline]
+	pub fn external_ip(&self) -> Token<String> { get(self, "external_ip") }
 }
 
 rt::shape!(WorkbenchInstanceIdentityOutputReference, WorkbenchInstanceIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> WorkbenchInstanceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> WorkbenchInstanceIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> WorkbenchInstanceIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> WorkbenchInstanceIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> WorkbenchInstanceIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> WorkbenchInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl WorkbenchInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type WorkbenchInstanceHealthInfoList = rt::List<WorkbenchInstanceHealthInfoOutputReference>;
-pub type WorkbenchInstanceUpgradeHistoryList = rt::List<WorkbenchInstanceUpgradeHistoryOutputReference>;
-pub type WorkbenchInstanceGceSetupAcceleratorConfigsList = rt::List<WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference>;
-pub type WorkbenchInstanceGceSetupNetworkInterfacesList = rt::List<WorkbenchInstanceGceSetupNetworkInterfacesOutputReference>;
-pub type WorkbenchInstanceGceSetupServiceAccountsList = rt::List<WorkbenchInstanceGceSetupServiceAccountsOutputReference>;
-pub type WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsList = rt::List<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsOutputReference>;
+pub type WorkbenchInstanceHealthInfoList = List<WorkbenchInstanceHealthInfoOutputReference>;
+pub type WorkbenchInstanceUpgradeHistoryList = List<WorkbenchInstanceUpgradeHistoryOutputReference>;
+pub type WorkbenchInstanceGceSetupAcceleratorConfigsList = List<WorkbenchInstanceGceSetupAcceleratorConfigsOutputReference>;
+pub type WorkbenchInstanceGceSetupNetworkInterfacesList = List<WorkbenchInstanceGceSetupNetworkInterfacesOutputReference>;
+pub type WorkbenchInstanceGceSetupServiceAccountsList = List<WorkbenchInstanceGceSetupServiceAccountsOutputReference>;
+pub type WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsList = List<WorkbenchInstanceGceSetupNetworkInterfacesAccessConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    WorkbenchInstanceGceSetupBootDisk as WorkbenchInstanceGceSetupDataDisks,
-    WorkbenchInstanceGceSetupBootDiskOutputReference as WorkbenchInstanceGceSetupDataDisksOutputReference,
-    WorkbenchInstanceGceSetupBootDiskDiskEncryption as WorkbenchInstanceGceSetupDataDisksDiskEncryption,
-    WorkbenchInstanceGceSetupBootDiskDiskType as WorkbenchInstanceGceSetupDataDisksDiskType,
+	WorkbenchInstanceGceSetupBootDisk as WorkbenchInstanceGceSetupDataDisks,
+	WorkbenchInstanceGceSetupBootDiskOutputReference as WorkbenchInstanceGceSetupDataDisksOutputReference,
+	WorkbenchInstanceGceSetupBootDiskDiskEncryption as WorkbenchInstanceGceSetupDataDisksDiskEncryption,
+	WorkbenchInstanceGceSetupBootDiskDiskType as WorkbenchInstanceGceSetupDataDisksDiskType,
 };

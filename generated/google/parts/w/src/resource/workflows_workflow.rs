@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_workflows_workflow` resource.
 ///
@@ -15,402 +16,347 @@ use ::terrabind::__v1 as rt;
 pub struct WorkflowsWorkflow(rt::Node);
 rt::root!(WorkflowsWorkflow, WorkflowsWorkflowConfig);
 
-impl rt::Element for WorkflowsWorkflow {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_workflows_workflow";
+impl Element for WorkflowsWorkflow {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_workflows_workflow";
 }
 
 impl rt::Identified for WorkflowsWorkflow {
-    type Identity = WorkflowsWorkflowIdentity;
+	type Identity = WorkflowsWorkflowIdentity;
 }
 
 impl WorkflowsWorkflow {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("call_log_level").rules(&[ rt::Rule::Values(WorkflowsWorkflowCallLogLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("create_time"),
-        rt::optional("crypto_key_name"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("execution_history_level").rules(&[ rt::Rule::Values(WorkflowsWorkflowExecutionHistoryLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("name").rules(&[rt::Rule::AtMostOne(&["name", "name_prefix"])]),
-        rt::optional("name_prefix"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("revision_id"),
-        rt::optional("service_account"),
-        rt::optional("source_contents"),
-        rt::computed("state"),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<WorkflowsWorkflowTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("user_env_vars").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("call_log_level").rules(&[rt::Rule::Values(WorkflowsWorkflowCallLogLevel::VALUES), rt::Rule::MayBeEmpty]),
+		computed("create_time"),
+		optional("crypto_key_name"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("execution_history_level").rules(&[rt::Rule::Values(WorkflowsWorkflowExecutionHistoryLevel::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		optional("labels").map(),
+		optional("name").rules(&[rt::Rule::AtMostOne(&["name", "name_prefix"])]),
+		optional("name_prefix"),
+		optional("project"),
+		optional("region"),
+		computed("revision_id"),
+		optional("service_account"),
+		optional("source_contents"),
+		computed("state"),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<WorkflowsWorkflowTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("user_env_vars").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WorkflowsWorkflowConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WorkflowsWorkflowConfig>) -> Self { declare(stack, id, build) }
 
-    /// Describes the level of platform logging to apply to calls and call responses during executions of this
-    /// workflow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn call_log_level(&self) -> rt::Token<String> { rt::get(self, "call_log_level") }
+	/// Describes the level of platform logging to apply to calls and call responses during executions of this
+	/// workflow.
+	#[inline]
+	pub fn call_log_level(&self) -> Token<String> { get(self, "call_log_level") }
 
-    /// The timestamp of when the workflow was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and
-    /// up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of when the workflow was created in RFC3339 UTC "Zulu" format, with nanosecond resolution and
+	/// up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The KMS key used to encrypt workflow and execution data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key_name(&self) -> rt::Token<String> { rt::get(self, "crypto_key_name") }
+	/// The KMS key used to encrypt workflow and execution data.
+	#[inline]
+	pub fn crypto_key_name(&self) -> Token<String> { get(self, "crypto_key_name") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether Terraform will be prevented from destroying the workflow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the workflow.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Description of the workflow provided by the user.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the workflow provided by the user.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Describes the level of execution history to be stored for this workflow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_history_level(&self) -> rt::Token<String> { rt::get(self, "execution_history_level") }
+	/// Describes the level of execution history to be stored for this workflow.
+	#[inline]
+	pub fn execution_history_level(&self) -> Token<String> { get(self, "execution_history_level") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A set of key/value label pairs to assign to this Workflow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs to assign to this Workflow.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Name of the Workflow.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the Workflow.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn name_prefix(&self) -> rt::Token<String> { rt::get(self, "name_prefix") }
+	#[inline]
+	pub fn name_prefix(&self) -> Token<String> { get(self, "name_prefix") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the workflow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the workflow.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The revision of the workflow. A new one is generated if the service account or source contents is changed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_id(&self) -> rt::Token<String> { rt::get(self, "revision_id") }
+	/// The revision of the workflow. A new one is generated if the service account or source contents is changed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_id(&self) -> Token<String> { get(self, "revision_id") }
 
-    /// Name of the service account associated with the latest workflow version.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Name of the service account associated with the latest workflow version.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Workflow code to be executed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_contents(&self) -> rt::Token<String> { rt::get(self, "source_contents") }
+	/// Workflow code to be executed.
+	#[inline]
+	pub fn source_contents(&self) -> Token<String> { get(self, "source_contents") }
 
-    /// State of the workflow deployment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the workflow deployment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> WorkflowsWorkflowTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> WorkflowsWorkflowTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp of when the workflow was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp of when the workflow was last updated in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// User-defined environment variables associated with this workflow revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_env_vars(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_env_vars") }
+	/// User-defined environment variables associated with this workflow revision.
+	#[inline]
+	pub fn user_env_vars(&self) -> Map<Token<String>> { get(self, "user_env_vars") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> WorkflowsWorkflowConfig<S> {
-    /// Describes the level of platform logging to apply to calls and call responses during executions of this
-    /// workflow. If both the workflow and the execution specify a logging level, the execution level takes
-    /// precedence. Possible values: \["CALL_LOG_LEVEL_UNSPECIFIED", "LOG_ALL_CALLS", "LOG_ERRORS_ONLY", "LOG_NONE"\]
-    ///
-    /// Takes a [`WorkflowsWorkflowCallLogLevel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn call_log_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "call_log_level", value) }
+	/// Describes the level of platform logging to apply to calls and call responses during executions of this
+	/// workflow. If both the workflow and the execution specify a logging level, the execution level takes
+	/// precedence. Possible values: \["CALL_LOG_LEVEL_UNSPECIFIED", "LOG_ALL_CALLS", "LOG_ERRORS_ONLY", "LOG_NONE"\]
+	///
+	/// Takes a [`WorkflowsWorkflowCallLogLevel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn call_log_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "call_log_level", value) }
 
-    /// The KMS key used to encrypt workflow and execution data.
-    ///
-    /// Format: projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "crypto_key_name", value) }
+	/// The KMS key used to encrypt workflow and execution data.
+	///
+	/// Format: projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "crypto_key_name", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Whether Terraform will be prevented from destroying the workflow. Defaults to true. When a'terraform
-    /// destroy' or 'terraform apply' would delete the workflow, the command will fail if this field is not set to
-    /// false in Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
-    /// destroy' that would delete the workflow will fail. When the field is set to false, deleting the workflow is
-    /// allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the workflow. Defaults to true. When a'terraform
+	/// destroy' or 'terraform apply' would delete the workflow, the command will fail if this field is not set to
+	/// false in Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
+	/// destroy' that would delete the workflow will fail. When the field is set to false, deleting the workflow is
+	/// allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// Description of the workflow provided by the user. Must be at most 1000 unicode characters long.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the workflow provided by the user. Must be at most 1000 unicode characters long.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Describes the level of execution history to be stored for this workflow. This configuration determines how
-    /// much information about workflow executions is preserved. If not specified, defaults to
-    /// EXECUTION_HISTORY_LEVEL_UNSPECIFIED. Possible values: \["EXECUTION_HISTORY_LEVEL_UNSPECIFIED", "EXECUTION_HISTORY_BASIC", "EXECUTION_HISTORY_DETAILED"\]
-    ///
-    /// Takes a [`WorkflowsWorkflowExecutionHistoryLevel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_history_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_history_level", value) }
+	/// Describes the level of execution history to be stored for this workflow. This configuration determines how
+	/// much information about workflow executions is preserved. If not specified, defaults to
+	/// EXECUTION_HISTORY_LEVEL_UNSPECIFIED. Possible values: \["EXECUTION_HISTORY_LEVEL_UNSPECIFIED", "EXECUTION_HISTORY_BASIC", "EXECUTION_HISTORY_DETAILED"\]
+	///
+	/// Takes a [`WorkflowsWorkflowExecutionHistoryLevel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_history_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_history_level", value) }
 
-    /// A set of key/value label pairs to assign to this Workflow.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to this Workflow.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Name of the Workflow.
-    ///
-    /// Rule: at most one of `name`, `name_prefix`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the Workflow.
+	///
+	/// Rule: at most one of `name`, `name_prefix`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Rule: at most one of `name`, `name_prefix`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name_prefix", value) }
+	/// Rule: at most one of `name`, `name_prefix`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name_prefix", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the workflow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the workflow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Name of the service account associated with the latest workflow version. This service account represents the
-    /// identity of the workflow and determines what permissions the workflow has. Format:
-    /// projects/{project}/serviceAccounts/{account} or {account}. Using - as a wildcard for the {project} or not
-    /// providing one at all will infer the project from the account. The {account} value can be the email address
-    /// or the unique_id of the service account. If not provided, workflow will use the project's default service
-    /// account. Modifying this field for an existing workflow results in a new workflow revision.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Name of the service account associated with the latest workflow version. This service account represents the
+	/// identity of the workflow and determines what permissions the workflow has. Format:
+	/// projects/{project}/serviceAccounts/{account} or {account}. Using - as a wildcard for the {project} or not
+	/// providing one at all will infer the project from the account. The {account} value can be the email address
+	/// or the unique_id of the service account. If not provided, workflow will use the project's default service
+	/// account. Modifying this field for an existing workflow results in a new workflow revision.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Workflow code to be executed. The size limit is 128KB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_contents(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_contents", value) }
+	/// Workflow code to be executed. The size limit is 128KB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_contents(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_contents", value) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<WorkflowsWorkflowTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<WorkflowsWorkflowTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// User-defined environment variables associated with this workflow revision. This map has a maximum length of 20.
-    /// Each string can take up to 4KiB. Keys cannot be empty strings and cannot start with "GOOGLE" or "WORKFLOWS".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_env_vars(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_env_vars", value) }
+	/// User-defined environment variables associated with this workflow revision. This map has a maximum length of 20.
+	/// Each string can take up to 4KiB. Keys cannot be empty strings and cannot start with "GOOGLE" or "WORKFLOWS".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_env_vars(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_env_vars", value) }
 }
 
 /// The values of `call_log_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum WorkflowsWorkflowCallLogLevel {
-    /// `CALL_LOG_LEVEL_UNSPECIFIED`
-    CallLogLevelUnspecified,
-    /// `LOG_ALL_CALLS`
-    LogAllCalls,
-    /// `LOG_ERRORS_ONLY`
-    LogErrorsOnly,
-    /// `LOG_NONE`
-    LogNone,
+	/// `CALL_LOG_LEVEL_UNSPECIFIED`
+	CallLogLevelUnspecified,
+	/// `LOG_ALL_CALLS`
+	LogAllCalls,
+	/// `LOG_ERRORS_ONLY`
+	LogErrorsOnly,
+	/// `LOG_NONE`
+	LogNone,
 }
 rt::values!(WorkflowsWorkflowCallLogLevel, ["CALL_LOG_LEVEL_UNSPECIFIED", "LOG_ALL_CALLS", "LOG_ERRORS_ONLY", "LOG_NONE"]);
 
 /// The values of `execution_history_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum WorkflowsWorkflowExecutionHistoryLevel {
-    /// `EXECUTION_HISTORY_BASIC`
-    ExecutionHistoryBasic,
-    /// `EXECUTION_HISTORY_DETAILED`
-    ExecutionHistoryDetailed,
-    /// `EXECUTION_HISTORY_LEVEL_UNSPECIFIED`
-    ExecutionHistoryLevelUnspecified,
+	/// `EXECUTION_HISTORY_BASIC`
+	ExecutionHistoryBasic,
+	/// `EXECUTION_HISTORY_DETAILED`
+	ExecutionHistoryDetailed,
+	/// `EXECUTION_HISTORY_LEVEL_UNSPECIFIED`
+	ExecutionHistoryLevelUnspecified,
 }
 rt::values!(WorkflowsWorkflowExecutionHistoryLevel, ["EXECUTION_HISTORY_BASIC", "EXECUTION_HISTORY_DETAILED", "EXECUTION_HISTORY_LEVEL_UNSPECIFIED"]);
 
 rt::shape!(WorkflowsWorkflowTimeoutsOutputReference, WorkflowsWorkflowTimeouts);
 
 impl<S> WorkflowsWorkflowTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl WorkflowsWorkflowTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(WorkflowsWorkflowIdentityOutputReference, WorkflowsWorkflowIdentity);
 
 impl<S> WorkflowsWorkflowIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl WorkflowsWorkflowIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("project"), optional("region")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }

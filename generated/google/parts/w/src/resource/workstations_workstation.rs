@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_workstations_workstation` resource.
 ///
@@ -16,346 +16,296 @@ use super::super::required;
 pub struct WorkstationsWorkstation(rt::Node);
 rt::root!(WorkstationsWorkstation, WorkstationsWorkstationConfig, R0 = required::location, R1 = required::workstation_cluster_id, R2 = required::workstation_config_id, R3 = required::workstation_id);
 
-impl rt::Element for WorkstationsWorkstation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_workstations_workstation";
+impl Element for WorkstationsWorkstation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_workstations_workstation";
 }
 
 impl rt::Identified for WorkstationsWorkstation {
-    type Identity = WorkstationsWorkstationIdentity;
+	type Identity = WorkstationsWorkstationIdentity;
 }
 
 impl WorkstationsWorkstation {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("env").map(),
-        rt::computed("host"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("source_workstation"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<WorkstationsWorkstationTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::required("workstation_cluster_id"),
-        rt::required("workstation_config_id"),
-        rt::required("workstation_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("env").map(),
+		computed("host"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("source_workstation"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<WorkstationsWorkstationTimeoutsOutputReference>(),
+		computed("uid"),
+		required("workstation_cluster_id"),
+		required("workstation_config_id"),
+		required("workstation_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WorkstationsWorkstationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WorkstationsWorkstationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Client-specified annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Client-specified annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Time when this resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time when this resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Human-readable name for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-readable name for this resource.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// 'Client-specified environment variables passed to the workstation container's entrypoint.'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn env(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "env") }
+	/// 'Client-specified environment variables passed to the workstation container's entrypoint.'
+	#[inline]
+	pub fn env(&self) -> Map<Token<String>> { get(self, "env") }
 
-    /// Host to which clients can send HTTPS traffic that will be received by the workstation. Authorized traffic
-    /// will be received to the workstation as HTTP on port 80. To send traffic to a different port, clients may
-    /// prefix the host with the destination port in the format "{port}-{host}".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Host to which clients can send HTTPS traffic that will be received by the workstation. Authorized traffic
+	/// will be received to the workstation as HTTP on port 80. To send traffic to a different port, clients may
+	/// prefix the host with the destination port in the format "{port}-{host}".
+	///
+	/// Computed.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Client-specified labels that are applied to the resource and that are also propagated to the underlying
-    /// Compute Engine resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Client-specified labels that are applied to the resource and that are also propagated to the underlying
+	/// Compute Engine resources.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the workstation parent resources reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the workstation parent resources reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Full name of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Full name of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Full resource name of the source workstation from which the workstation's persistent directories will be
-    /// cloned from during creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_workstation(&self) -> rt::Token<String> { rt::get(self, "source_workstation") }
+	/// Full resource name of the source workstation from which the workstation's persistent directories will be
+	/// cloned from during creation.
+	#[inline]
+	pub fn source_workstation(&self) -> Token<String> { get(self, "source_workstation") }
 
-    /// Current state of the workstation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Current state of the workstation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> WorkstationsWorkstationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> WorkstationsWorkstationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A system-assigned unique identified for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// A system-assigned unique identified for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The ID of the parent workstation cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workstation_cluster_id(&self) -> rt::Token<String> { rt::get(self, "workstation_cluster_id") }
+	/// The ID of the parent workstation cluster.
+	#[inline]
+	pub fn workstation_cluster_id(&self) -> Token<String> { get(self, "workstation_cluster_id") }
 
-    /// The ID of the parent workstation cluster config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workstation_config_id(&self) -> rt::Token<String> { rt::get(self, "workstation_config_id") }
+	/// The ID of the parent workstation cluster config.
+	#[inline]
+	pub fn workstation_config_id(&self) -> Token<String> { get(self, "workstation_config_id") }
 
-    /// ID to use for the workstation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workstation_id(&self) -> rt::Token<String> { rt::get(self, "workstation_id") }
+	/// ID to use for the workstation.
+	#[inline]
+	pub fn workstation_id(&self) -> Token<String> { get(self, "workstation_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> WorkstationsWorkstationConfig<(R0, R1, R2, R3)> {
-    /// The location where the workstation parent resources reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// The location where the workstation parent resources reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// The ID of the parent workstation cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workstation_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "workstation_cluster_id", value) }
+	/// The ID of the parent workstation cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workstation_cluster_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfig<(R0, rt::Given, R2, R3)> { set(self, "workstation_cluster_id", value) }
 
-    /// The ID of the parent workstation cluster config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workstation_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "workstation_config_id", value) }
+	/// The ID of the parent workstation cluster config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workstation_config_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfig<(R0, R1, rt::Given, R3)> { set(self, "workstation_config_id", value) }
 
-    /// ID to use for the workstation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workstation_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "workstation_id", value) }
+	/// ID to use for the workstation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workstation_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfig<(R0, R1, R2, rt::Given)> { set(self, "workstation_id", value) }
 }
 
 impl<S> WorkstationsWorkstationConfig<S> {
-    /// Client-specified annotations. This is distinct from labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Client-specified annotations. This is distinct from labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Human-readable name for this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Human-readable name for this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// 'Client-specified environment variables passed to the workstation container's entrypoint.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn env(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "env", value) }
+	/// 'Client-specified environment variables passed to the workstation container's entrypoint.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn env(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "env", value) }
 
-    /// Client-specified labels that are applied to the resource and that are also propagated to the underlying
-    /// Compute Engine resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Client-specified labels that are applied to the resource and that are also propagated to the underlying
+	/// Compute Engine resources.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Full resource name of the source workstation from which the workstation's persistent directories will be
-    /// cloned from during creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_workstation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_workstation", value) }
+	/// Full resource name of the source workstation from which the workstation's persistent directories will be
+	/// cloned from during creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_workstation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_workstation", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<WorkstationsWorkstationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<WorkstationsWorkstationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(WorkstationsWorkstationTimeoutsOutputReference, WorkstationsWorkstationTimeouts);
 
 impl<S> WorkstationsWorkstationTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl WorkstationsWorkstationTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(WorkstationsWorkstationIdentityOutputReference, WorkstationsWorkstationIdentity, R0 = required::location, R1 = required::workstation_cluster_id, R2 = required::workstation_config_id, R3 = required::workstation_id);
 
 impl<R0, R1, R2, R3> WorkstationsWorkstationIdentity<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIdentity<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIdentity<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIdentity<(R0, rt::Given, R2, R3)> { rt::set(self, "workstation_cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_cluster_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIdentity<(R0, rt::Given, R2, R3)> { set(self, "workstation_cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIdentity<(R0, R1, rt::Given, R3)> { rt::set(self, "workstation_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_config_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIdentity<(R0, R1, rt::Given, R3)> { set(self, "workstation_config_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIdentity<(R0, R1, R2, rt::Given)> { rt::set(self, "workstation_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIdentity<(R0, R1, R2, rt::Given)> { set(self, "workstation_id", value) }
 }
 
 impl<S> WorkstationsWorkstationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl WorkstationsWorkstationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("workstation_cluster_id"),
-        rt::required("workstation_config_id"),
-        rt::required("workstation_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		optional("project"),
+		required("workstation_cluster_id"),
+		required("workstation_config_id"),
+		required("workstation_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
+	common::get_workstation_cluster_id!();
+	common::get_workstation_config_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_cluster_id(&self) -> rt::Token<String> { rt::get(self, "workstation_cluster_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_config_id(&self) -> rt::Token<String> { rt::get(self, "workstation_config_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_id(&self) -> rt::Token<String> { rt::get(self, "workstation_id") }
+	#[inline]
+	pub fn workstation_id(&self) -> Token<String> { get(self, "workstation_id") }
 }

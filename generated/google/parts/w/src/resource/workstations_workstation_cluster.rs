@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_workstations_workstation_cluster` resource.
 ///
@@ -16,440 +16,388 @@ use super::super::required;
 pub struct WorkstationsWorkstationCluster(rt::Node);
 rt::root!(WorkstationsWorkstationCluster, WorkstationsWorkstationClusterConfig, R0 = required::network, R1 = required::subnetwork, R2 = required::workstation_cluster_id);
 
-impl rt::Element for WorkstationsWorkstationCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_workstations_workstation_cluster";
+impl Element for WorkstationsWorkstationCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_workstations_workstation_cluster";
 }
 
 impl rt::Identified for WorkstationsWorkstationCluster {
-    type Identity = WorkstationsWorkstationClusterIdentity;
+	type Identity = WorkstationsWorkstationClusterIdentity;
 }
 
 impl WorkstationsWorkstationCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("conditions").list().object::<WorkstationsWorkstationClusterConditionsOutputReference>(),
-        rt::computed("control_plane_ip"),
-        rt::computed("create_time"),
-        rt::computed("degraded"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::optional("domain_config").list().block::<WorkstationsWorkstationClusterDomainConfigOutputReference>().items(0, 1),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::required("network"),
-        rt::optional("private_cluster_config").list().block::<WorkstationsWorkstationClusterPrivateClusterConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::required("subnetwork"),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<WorkstationsWorkstationClusterTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::optional("workstation_authorization_url"),
-        rt::required("workstation_cluster_id"),
-        rt::optional("workstation_launch_url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("conditions").list().object::<WorkstationsWorkstationClusterConditionsOutputReference>(),
+		computed("control_plane_ip"),
+		computed("create_time"),
+		computed("degraded"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		optional("domain_config").list().block::<WorkstationsWorkstationClusterDomainConfigOutputReference>().items(0, 1),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		computed("name"),
+		required("network"),
+		optional("private_cluster_config").list().block::<WorkstationsWorkstationClusterPrivateClusterConfigOutputReference>().items(0, 1),
+		optional("project"),
+		required("subnetwork"),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<WorkstationsWorkstationClusterTimeoutsOutputReference>(),
+		computed("uid"),
+		optional("workstation_authorization_url"),
+		required("workstation_cluster_id"),
+		optional("workstation_launch_url"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WorkstationsWorkstationClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WorkstationsWorkstationClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Client-specified annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Client-specified annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Status conditions describing the current resource state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<WorkstationsWorkstationClusterConditionsOutputReference> { rt::get(self, "conditions") }
+	/// Status conditions describing the current resource state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn conditions(&self) -> List<WorkstationsWorkstationClusterConditionsOutputReference> { get(self, "conditions") }
 
-    /// The private IP address of the control plane for this workstation cluster. Workstation VMs need access to
-    /// this IP address to work with the service, so make sure that your firewall rules allow egress from the
-    /// workstation VMs to this address.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn control_plane_ip(&self) -> rt::Token<String> { rt::get(self, "control_plane_ip") }
+	/// The private IP address of the control plane for this workstation cluster. Workstation VMs need access to
+	/// this IP address to work with the service, so make sure that your firewall rules allow egress from the
+	/// workstation VMs to this address.
+	///
+	/// Computed.
+	#[inline]
+	pub fn control_plane_ip(&self) -> Token<String> { get(self, "control_plane_ip") }
 
-    /// Time when this resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time when this resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether this resource is in degraded mode, in which case it may require user action to restore full
-    /// functionality. Details can be found in the conditions field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn degraded(&self) -> rt::Token<bool> { rt::get(self, "degraded") }
+	/// Whether this resource is in degraded mode, in which case it may require user action to restore full
+	/// functionality. Details can be found in the conditions field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn degraded(&self) -> Token<bool> { get(self, "degraded") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Human-readable name for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-readable name for this resource.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Configuration options for a custom domain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domain_config(&self) -> WorkstationsWorkstationClusterDomainConfigOutputReference { rt::get(self, "domain_config") }
+	/// Configuration options for a custom domain.
+	#[inline]
+	pub fn domain_config(&self) -> WorkstationsWorkstationClusterDomainConfigOutputReference { get(self, "domain_config") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Checksum computed by the server. May be sent on update and delete requests to ensure that the client has an
-    /// up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Checksum computed by the server. May be sent on update and delete requests to ensure that the client has an
+	/// up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Client-specified labels that are applied to the resource and that are also propagated to the underlying
-    /// Compute Engine resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Client-specified labels that are applied to the resource and that are also propagated to the underlying
+	/// Compute Engine resources.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the workstation cluster should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the workstation cluster should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the cluster resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the cluster resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The relative resource name of the VPC network on which the instance can be accessed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The relative resource name of the VPC network on which the instance can be accessed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Configuration for private cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_cluster_config(&self) -> WorkstationsWorkstationClusterPrivateClusterConfigOutputReference { rt::get(self, "private_cluster_config") }
+	/// Configuration for private cluster.
+	#[inline]
+	pub fn private_cluster_config(&self) -> WorkstationsWorkstationClusterPrivateClusterConfigOutputReference { get(self, "private_cluster_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Name of the Compute Engine subnetwork in which instances associated with this cluster will be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Name of the Compute Engine subnetwork in which instances associated with this cluster will be created.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// Resource manager tags bound to this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// Resource manager tags bound to this resource.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> WorkstationsWorkstationClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> WorkstationsWorkstationClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The system-generated UID of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The system-generated UID of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Specifies the redirect URL for unauthorized requests received by workstation VMs in this cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn workstation_authorization_url(&self) -> rt::Token<String> { rt::get(self, "workstation_authorization_url") }
+	/// Specifies the redirect URL for unauthorized requests received by workstation VMs in this cluster.
+	#[inline]
+	pub fn workstation_authorization_url(&self) -> Token<String> { get(self, "workstation_authorization_url") }
 
-    /// ID to use for the workstation cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workstation_cluster_id(&self) -> rt::Token<String> { rt::get(self, "workstation_cluster_id") }
+	/// ID to use for the workstation cluster.
+	#[inline]
+	pub fn workstation_cluster_id(&self) -> Token<String> { get(self, "workstation_cluster_id") }
 
-    /// Specifies the launch URL for workstations in this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workstation_launch_url(&self) -> rt::Token<String> { rt::get(self, "workstation_launch_url") }
+	/// Specifies the launch URL for workstations in this cluster.
+	#[inline]
+	pub fn workstation_launch_url(&self) -> Token<String> { get(self, "workstation_launch_url") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> WorkstationsWorkstationClusterConfig<(R0, R1, R2)> {
-    /// The relative resource name of the VPC network on which the instance can be accessed. It is specified in the
-    /// following form: "projects/{projectNumber}/global/networks/{network_id}".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationClusterConfig<(rt::Given, R1, R2)> { rt::set(self, "network", value) }
+	/// The relative resource name of the VPC network on which the instance can be accessed. It is specified in the
+	/// following form: "projects/{projectNumber}/global/networks/{network_id}".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationClusterConfig<(rt::Given, R1, R2)> { set(self, "network", value) }
 
-    /// Name of the Compute Engine subnetwork in which instances associated with this cluster will be created. Must
-    /// be part of the subnetwork specified for this cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationClusterConfig<(R0, rt::Given, R2)> { rt::set(self, "subnetwork", value) }
+	/// Name of the Compute Engine subnetwork in which instances associated with this cluster will be created. Must
+	/// be part of the subnetwork specified for this cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationClusterConfig<(R0, rt::Given, R2)> { set(self, "subnetwork", value) }
 
-    /// ID to use for the workstation cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workstation_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationClusterConfig<(R0, R1, rt::Given)> { rt::set(self, "workstation_cluster_id", value) }
+	/// ID to use for the workstation cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workstation_cluster_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationClusterConfig<(R0, R1, rt::Given)> { set(self, "workstation_cluster_id", value) }
 }
 
 impl<S> WorkstationsWorkstationClusterConfig<S> {
-    /// Client-specified annotations. This is distinct from labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Client-specified annotations. This is distinct from labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Human-readable name for this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Human-readable name for this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Configuration options for a custom domain.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domain_config(self, build: impl rt::Build<WorkstationsWorkstationClusterDomainConfig>) -> Self { rt::nest(self, "domain_config", build) }
+	/// Configuration options for a custom domain.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domain_config(self, build: impl Build<WorkstationsWorkstationClusterDomainConfig>) -> Self { nest(self, "domain_config", build) }
 
-    /// Client-specified labels that are applied to the resource and that are also propagated to the underlying
-    /// Compute Engine resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Client-specified labels that are applied to the resource and that are also propagated to the underlying
+	/// Compute Engine resources.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location where the workstation cluster should reside.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where the workstation cluster should reside.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Configuration for private cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_cluster_config(self, build: impl rt::Build<WorkstationsWorkstationClusterPrivateClusterConfig>) -> Self { rt::nest(self, "private_cluster_config", build) }
+	/// Configuration for private cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_cluster_config(self, build: impl Build<WorkstationsWorkstationClusterPrivateClusterConfig>) -> Self { nest(self, "private_cluster_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Resource manager tags bound to this resource. For example: "123/environment": "production", "123/costCenter": "marketing"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Resource manager tags bound to this resource. For example: "123/environment": "production", "123/costCenter": "marketing"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<WorkstationsWorkstationClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<WorkstationsWorkstationClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Specifies the redirect URL for unauthorized requests received by workstation VMs in this cluster. Redirects
-    /// to this endpoint will send a base64 encoded 'state' query param containing the target workstation name and
-    /// original request hostname. The endpoint is responsible for retrieving a token using 'GenerateAccessToken'
-    /// and redirecting back to the original hostname with the token.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn workstation_authorization_url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workstation_authorization_url", value) }
+	/// Specifies the redirect URL for unauthorized requests received by workstation VMs in this cluster. Redirects
+	/// to this endpoint will send a base64 encoded 'state' query param containing the target workstation name and
+	/// original request hostname. The endpoint is responsible for retrieving a token using 'GenerateAccessToken'
+	/// and redirecting back to the original hostname with the token.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn workstation_authorization_url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workstation_authorization_url", value) }
 
-    /// Specifies the launch URL for workstations in this cluster. Requests sent to unstarted workstations will be
-    /// redirected to this URL. Requests redirected to the launch endpoint will be sent with a 'workstation' query
-    /// parameter containing the full workstation resource. The launch endpoint is responsible for starting the
-    /// workstation, polling it until it reaches 'STATE_RUNNING', and then issuing a redirect to the workstation's
-    /// host URL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workstation_launch_url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workstation_launch_url", value) }
+	/// Specifies the launch URL for workstations in this cluster. Requests sent to unstarted workstations will be
+	/// redirected to this URL. Requests redirected to the launch endpoint will be sent with a 'workstation' query
+	/// parameter containing the full workstation resource. The launch endpoint is responsible for starting the
+	/// workstation, polling it until it reaches 'STATE_RUNNING', and then issuing a redirect to the workstation's
+	/// host URL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workstation_launch_url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workstation_launch_url", value) }
 }
 
 rt::shape!(WorkstationsWorkstationClusterDomainConfigOutputReference, WorkstationsWorkstationClusterDomainConfig, R0 = required::domain);
 
 impl<R0> WorkstationsWorkstationClusterDomainConfig<(R0,)> {
-    /// Domain used by Workstations for HTTP ingress.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationClusterDomainConfig<(rt::Given,)> { rt::set(self, "domain", value) }
+	/// Domain used by Workstations for HTTP ingress.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationClusterDomainConfig<(rt::Given,)> { set(self, "domain", value) }
 }
 
 impl WorkstationsWorkstationClusterDomainConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("domain")];
+	const TABLE: &[rt::Member] = &[required("domain")];
 
-    /// Domain used by Workstations for HTTP ingress.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// Domain used by Workstations for HTTP ingress.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 }
 
 rt::shape!(WorkstationsWorkstationClusterPrivateClusterConfigOutputReference, WorkstationsWorkstationClusterPrivateClusterConfig, R0 = required::enable_private_endpoint);
 
 impl<R0> WorkstationsWorkstationClusterPrivateClusterConfig<(R0,)> {
-    /// Whether Workstations endpoint is private.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_private_endpoint(self, value: impl rt::Arg<rt::Token<bool>>) -> WorkstationsWorkstationClusterPrivateClusterConfig<(rt::Given,)> { rt::set(self, "enable_private_endpoint", value) }
+	/// Whether Workstations endpoint is private.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_private_endpoint(self, value: impl Arg<Token<bool>>) -> WorkstationsWorkstationClusterPrivateClusterConfig<(rt::Given,)> { set(self, "enable_private_endpoint", value) }
 }
 
 impl<S> WorkstationsWorkstationClusterPrivateClusterConfig<S> {
-    /// Additional project IDs that are allowed to attach to the workstation cluster's service attachment. By
-    /// default, the workstation cluster's project and the VPC host project (if different) are allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn allowed_projects(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_projects", value) }
+	/// Additional project IDs that are allowed to attach to the workstation cluster's service attachment. By
+	/// default, the workstation cluster's project and the VPC host project (if different) are allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn allowed_projects(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_projects", value) }
 }
 
 impl WorkstationsWorkstationClusterPrivateClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_projects").list(),
-        rt::computed("cluster_hostname"),
-        rt::required("enable_private_endpoint"),
-        rt::computed("service_attachment_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_projects").list(),
+		computed("cluster_hostname"),
+		required("enable_private_endpoint"),
+		computed("service_attachment_uri"),
+	];
 
-    /// Additional project IDs that are allowed to attach to the workstation cluster's service attachment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn allowed_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_projects") }
+	/// Additional project IDs that are allowed to attach to the workstation cluster's service attachment.
+	#[inline]
+	pub fn allowed_projects(&self) -> List<Token<String>> { get(self, "allowed_projects") }
 
-    /// Hostname for the workstation cluster. This field will be populated only when private endpoint is enabled. To
-    /// access workstations in the cluster, create a new DNS zone mapping this domain name to an internal IP address
-    /// and a forwarding rule mapping that address to the service attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cluster_hostname(&self) -> rt::Token<String> { rt::get(self, "cluster_hostname") }
+	/// Hostname for the workstation cluster. This field will be populated only when private endpoint is enabled. To
+	/// access workstations in the cluster, create a new DNS zone mapping this domain name to an internal IP address
+	/// and a forwarding rule mapping that address to the service attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cluster_hostname(&self) -> Token<String> { get(self, "cluster_hostname") }
 
-    /// Whether Workstations endpoint is private.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_private_endpoint(&self) -> rt::Token<bool> { rt::get(self, "enable_private_endpoint") }
+	/// Whether Workstations endpoint is private.
+	#[inline]
+	pub fn enable_private_endpoint(&self) -> Token<bool> { get(self, "enable_private_endpoint") }
 
-    /// Service attachment URI for the workstation cluster. The service attachment is created when private endpoint
-    /// is enabled. To access workstations in the cluster, configure access to the managed service using (Private
-    /// Service Connect)\[<https://cloud.google.com/vpc/docs/configure-private-service-connect-services>\].
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_attachment_uri(&self) -> rt::Token<String> { rt::get(self, "service_attachment_uri") }
+	/// Service attachment URI for the workstation cluster. The service attachment is created when private endpoint
+	/// is enabled. To access workstations in the cluster, configure access to the managed service using (Private
+	/// Service Connect)\[<https://cloud.google.com/vpc/docs/configure-private-service-connect-services>\].
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_attachment_uri(&self) -> Token<String> { get(self, "service_attachment_uri") }
 }
 
 rt::shape!(WorkstationsWorkstationClusterIdentityOutputReference, WorkstationsWorkstationClusterIdentity, R0 = required::workstation_cluster_id);
 
 impl<R0> WorkstationsWorkstationClusterIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn workstation_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationClusterIdentity<(rt::Given,)> { rt::set(self, "workstation_cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_cluster_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationClusterIdentity<(rt::Given,)> { set(self, "workstation_cluster_id", value) }
 }
 
 impl<S> WorkstationsWorkstationClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl WorkstationsWorkstationClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::required("workstation_cluster_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), optional("project"), required("workstation_cluster_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_cluster_id(&self) -> rt::Token<String> { rt::get(self, "workstation_cluster_id") }
+	common::get_location!();
+	common::get_project!();
+	common::get_workstation_cluster_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type WorkstationsWorkstationClusterConditionsList = rt::List<WorkstationsWorkstationClusterConditionsOutputReference>;
+pub type WorkstationsWorkstationClusterConditionsList = List<WorkstationsWorkstationClusterConditionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::workstations_workstation::{
-    WorkstationsWorkstationTimeouts as WorkstationsWorkstationClusterTimeouts,
-    WorkstationsWorkstationTimeoutsOutputReference as WorkstationsWorkstationClusterTimeoutsOutputReference,
+	WorkstationsWorkstationTimeouts as WorkstationsWorkstationClusterTimeouts,
+	WorkstationsWorkstationTimeoutsOutputReference as WorkstationsWorkstationClusterTimeoutsOutputReference,
 };
-pub use super::workstations_workstation_config::WorkstationsWorkstationConfigConditionsOutputReference as WorkstationsWorkstationClusterConditionsOutputReference;
+pub use super::workstations_workstation_config::{
+	WorkstationsWorkstationConfigConditionsOutputReference as WorkstationsWorkstationClusterConditionsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_workstations_workstation_config` resource.
 ///
@@ -16,1182 +16,1033 @@ use super::super::required;
 pub struct WorkstationsWorkstationConfig(rt::Node);
 rt::root!(WorkstationsWorkstationConfig, WorkstationsWorkstationConfigConfig, R0 = required::location, R1 = required::workstation_cluster_id, R2 = required::workstation_config_id);
 
-impl rt::Element for WorkstationsWorkstationConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_workstations_workstation_config";
+impl Element for WorkstationsWorkstationConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_workstations_workstation_config";
 }
 
 impl rt::Identified for WorkstationsWorkstationConfig {
-    type Identity = WorkstationsWorkstationConfigIdentity;
+	type Identity = WorkstationsWorkstationConfigIdentity;
 }
 
 impl WorkstationsWorkstationConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_ports").list().block::<WorkstationsWorkstationConfigAllowedPortsOutputReference>(),
-        rt::optional("annotations").map(),
-        rt::computed("conditions").list().object::<WorkstationsWorkstationConfigConditionsOutputReference>(),
-        rt::optional("container").list().block::<WorkstationsWorkstationConfigContainerOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::computed("degraded"),
-        rt::optional("deletion_policy"),
-        rt::optional("disable_tcp_connections"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_audit_agent"),
-        rt::optional("encryption_key").list().block::<WorkstationsWorkstationConfigEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("ephemeral_directories").list().block::<WorkstationsWorkstationConfigEphemeralDirectoriesOutputReference>(),
-        rt::computed("etag"),
-        rt::optional("host").list().block::<WorkstationsWorkstationConfigHostOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("idle_timeout"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("max_usable_workstations"),
-        rt::computed("name"),
-        rt::optional("persistent_directories").list().block::<WorkstationsWorkstationConfigPersistentDirectoriesOutputReference>(),
-        rt::optional("project"),
-        rt::optional("readiness_checks").list().block::<WorkstationsWorkstationConfigReadinessChecksOutputReference>(),
-        rt::optional("replica_zones").list(),
-        rt::optional("running_timeout"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<WorkstationsWorkstationConfigTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::required("workstation_cluster_id"),
-        rt::required("workstation_config_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_ports").list().block::<WorkstationsWorkstationConfigAllowedPortsOutputReference>(),
+		optional("annotations").map(),
+		computed("conditions").list().object::<WorkstationsWorkstationConfigConditionsOutputReference>(),
+		optional("container").list().block::<WorkstationsWorkstationConfigContainerOutputReference>().items(0, 1),
+		computed("create_time"),
+		computed("degraded"),
+		optional("deletion_policy"),
+		optional("disable_tcp_connections"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("enable_audit_agent"),
+		optional("encryption_key").list().block::<WorkstationsWorkstationConfigEncryptionKeyOutputReference>().items(0, 1),
+		optional("ephemeral_directories").list().block::<WorkstationsWorkstationConfigEphemeralDirectoriesOutputReference>(),
+		computed("etag"),
+		optional("host").list().block::<WorkstationsWorkstationConfigHostOutputReference>().items(0, 1),
+		computed("id"),
+		optional("idle_timeout"),
+		optional("labels").map(),
+		required("location"),
+		optional("max_usable_workstations"),
+		computed("name"),
+		optional("persistent_directories").list().block::<WorkstationsWorkstationConfigPersistentDirectoriesOutputReference>(),
+		optional("project"),
+		optional("readiness_checks").list().block::<WorkstationsWorkstationConfigReadinessChecksOutputReference>(),
+		optional("replica_zones").list(),
+		optional("running_timeout"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<WorkstationsWorkstationConfigTimeoutsOutputReference>(),
+		computed("uid"),
+		required("workstation_cluster_id"),
+		required("workstation_config_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WorkstationsWorkstationConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WorkstationsWorkstationConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of port ranges specifying single ports or ranges of ports that are externally accessible in the
-    /// workstation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn allowed_ports(&self) -> rt::List<WorkstationsWorkstationConfigAllowedPortsOutputReference> { rt::get(self, "allowed_ports") }
+	/// A list of port ranges specifying single ports or ranges of ports that are externally accessible in the
+	/// workstation.
+	#[inline]
+	pub fn allowed_ports(&self) -> List<WorkstationsWorkstationConfigAllowedPortsOutputReference> { get(self, "allowed_ports") }
 
-    /// Client-specified annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Client-specified annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Status conditions describing the current resource state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<WorkstationsWorkstationConfigConditionsOutputReference> { rt::get(self, "conditions") }
+	/// Status conditions describing the current resource state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn conditions(&self) -> List<WorkstationsWorkstationConfigConditionsOutputReference> { get(self, "conditions") }
 
-    /// Container that will be run for each workstation using this configuration when that workstation is started.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container(&self) -> WorkstationsWorkstationConfigContainerOutputReference { rt::get(self, "container") }
+	/// Container that will be run for each workstation using this configuration when that workstation is started.
+	#[inline]
+	pub fn container(&self) -> WorkstationsWorkstationConfigContainerOutputReference { get(self, "container") }
 
-    /// Time when this resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time when this resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether this resource is in degraded mode, in which case it may require user action to restore full
-    /// functionality. Details can be found in the conditions field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn degraded(&self) -> rt::Token<bool> { rt::get(self, "degraded") }
+	/// Whether this resource is in degraded mode, in which case it may require user action to restore full
+	/// functionality. Details can be found in the conditions field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn degraded(&self) -> Token<bool> { get(self, "degraded") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Disables support for plain TCP connections in the workstation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_tcp_connections(&self) -> rt::Token<bool> { rt::get(self, "disable_tcp_connections") }
+	/// Disables support for plain TCP connections in the workstation.
+	#[inline]
+	pub fn disable_tcp_connections(&self) -> Token<bool> { get(self, "disable_tcp_connections") }
 
-    /// Human-readable name for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-readable name for this resource.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Whether to enable Linux 'auditd' logging on the workstation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_audit_agent(&self) -> rt::Token<bool> { rt::get(self, "enable_audit_agent") }
+	/// Whether to enable Linux 'auditd' logging on the workstation.
+	#[inline]
+	pub fn enable_audit_agent(&self) -> Token<bool> { get(self, "enable_audit_agent") }
 
-    /// Encrypts resources of this workstation configuration using a customer-managed encryption key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_key(&self) -> WorkstationsWorkstationConfigEncryptionKeyOutputReference { rt::get(self, "encryption_key") }
+	/// Encrypts resources of this workstation configuration using a customer-managed encryption key.
+	#[inline]
+	pub fn encryption_key(&self) -> WorkstationsWorkstationConfigEncryptionKeyOutputReference { get(self, "encryption_key") }
 
-    /// Ephemeral directories which won't persist across workstation sessions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ephemeral_directories(&self) -> rt::List<WorkstationsWorkstationConfigEphemeralDirectoriesOutputReference> { rt::get(self, "ephemeral_directories") }
+	/// Ephemeral directories which won't persist across workstation sessions.
+	#[inline]
+	pub fn ephemeral_directories(&self) -> List<WorkstationsWorkstationConfigEphemeralDirectoriesOutputReference> { get(self, "ephemeral_directories") }
 
-    /// Checksum computed by the server. May be sent on update and delete requests to ensure that the client has an
-    /// up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Checksum computed by the server. May be sent on update and delete requests to ensure that the client has an
+	/// up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Runtime host for a workstation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> WorkstationsWorkstationConfigHostOutputReference { rt::get(self, "host") }
+	/// Runtime host for a workstation.
+	#[inline]
+	pub fn host(&self) -> WorkstationsWorkstationConfigHostOutputReference { get(self, "host") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// How long to wait before automatically stopping an instance that hasn't recently received any user traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idle_timeout(&self) -> rt::Token<String> { rt::get(self, "idle_timeout") }
+	/// How long to wait before automatically stopping an instance that hasn't recently received any user traffic.
+	#[inline]
+	pub fn idle_timeout(&self) -> Token<String> { get(self, "idle_timeout") }
 
-    /// Client-specified labels that are applied to the resource and that are also propagated to the underlying
-    /// Compute Engine resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Client-specified labels that are applied to the resource and that are also propagated to the underlying
+	/// Compute Engine resources.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the workstation cluster config should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the workstation cluster config should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Maximum number of workstations under this configuration a user can have workstations.workstation.use
-    /// permission on.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_usable_workstations(&self) -> rt::Token<rt::Number> { rt::get(self, "max_usable_workstations") }
+	/// Maximum number of workstations under this configuration a user can have workstations.workstation.use
+	/// permission on.
+	#[inline]
+	pub fn max_usable_workstations(&self) -> Token<Number> { get(self, "max_usable_workstations") }
 
-    /// Full name of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Full name of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Directories to persist across workstation sessions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn persistent_directories(&self) -> rt::List<WorkstationsWorkstationConfigPersistentDirectoriesOutputReference> { rt::get(self, "persistent_directories") }
+	/// Directories to persist across workstation sessions.
+	#[inline]
+	pub fn persistent_directories(&self) -> List<WorkstationsWorkstationConfigPersistentDirectoriesOutputReference> { get(self, "persistent_directories") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Readiness checks to be performed on a workstation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn readiness_checks(&self) -> rt::List<WorkstationsWorkstationConfigReadinessChecksOutputReference> { rt::get(self, "readiness_checks") }
+	/// Readiness checks to be performed on a workstation.
+	#[inline]
+	pub fn readiness_checks(&self) -> List<WorkstationsWorkstationConfigReadinessChecksOutputReference> { get(self, "readiness_checks") }
 
-    /// Specifies the zones used to replicate the VM and disk resources within the region.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn replica_zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_zones") }
+	/// Specifies the zones used to replicate the VM and disk resources within the region.
+	#[inline]
+	pub fn replica_zones(&self) -> List<Token<String>> { get(self, "replica_zones") }
 
-    /// How long to wait before automatically stopping a workstation after it was started.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn running_timeout(&self) -> rt::Token<String> { rt::get(self, "running_timeout") }
+	/// How long to wait before automatically stopping a workstation after it was started.
+	#[inline]
+	pub fn running_timeout(&self) -> Token<String> { get(self, "running_timeout") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> WorkstationsWorkstationConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> WorkstationsWorkstationConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The system-generated UID of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The system-generated UID of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The ID of the parent workstation cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workstation_cluster_id(&self) -> rt::Token<String> { rt::get(self, "workstation_cluster_id") }
+	/// The ID of the parent workstation cluster.
+	#[inline]
+	pub fn workstation_cluster_id(&self) -> Token<String> { get(self, "workstation_cluster_id") }
 
-    /// The ID to be assigned to the workstation cluster config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workstation_config_id(&self) -> rt::Token<String> { rt::get(self, "workstation_config_id") }
+	/// The ID to be assigned to the workstation cluster config.
+	#[inline]
+	pub fn workstation_config_id(&self) -> Token<String> { get(self, "workstation_config_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> WorkstationsWorkstationConfigConfig<(R0, R1, R2)> {
-    /// The location where the workstation cluster config should reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location where the workstation cluster config should reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The ID of the parent workstation cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workstation_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "workstation_cluster_id", value) }
+	/// The ID of the parent workstation cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workstation_cluster_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigConfig<(R0, rt::Given, R2)> { set(self, "workstation_cluster_id", value) }
 
-    /// The ID to be assigned to the workstation cluster config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workstation_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "workstation_config_id", value) }
+	/// The ID to be assigned to the workstation cluster config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workstation_config_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigConfig<(R0, R1, rt::Given)> { set(self, "workstation_config_id", value) }
 }
 
 impl<S> WorkstationsWorkstationConfigConfig<S> {
-    /// A list of port ranges specifying single ports or ranges of ports that are externally accessible in the
-    /// workstation. Allowed ports must be one of 22, 80, or within range 1024-65535. If not specified defaults to
-    /// ports 22, 80, and ports 1024-65535.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn allowed_ports(self, build: impl rt::Build<WorkstationsWorkstationConfigAllowedPorts>) -> Self { rt::nest(self, "allowed_ports", build) }
+	/// A list of port ranges specifying single ports or ranges of ports that are externally accessible in the
+	/// workstation. Allowed ports must be one of 22, 80, or within range 1024-65535. If not specified defaults to
+	/// ports 22, 80, and ports 1024-65535.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn allowed_ports(self, build: impl Build<WorkstationsWorkstationConfigAllowedPorts>) -> Self { nest(self, "allowed_ports", build) }
 
-    /// Adds one `allowed_ports` for each of `items`.
-    #[track_caller]
-    pub fn allowed_ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigAllowedPorts, I>) -> Self { rt::nest_each(self, "allowed_ports", items, build) }
+	/// Adds one `allowed_ports` for each of `items`.
+	#[track_caller]
+	pub fn allowed_ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigAllowedPorts, I>) -> Self { nest_each(self, "allowed_ports", items, build) }
 
-    /// Client-specified annotations. This is distinct from labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Client-specified annotations. This is distinct from labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Container that will be run for each workstation using this configuration when that workstation is started.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container(self, build: impl rt::Build<WorkstationsWorkstationConfigContainer>) -> Self { rt::nest(self, "container", build) }
+	/// Container that will be run for each workstation using this configuration when that workstation is started.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container(self, build: impl Build<WorkstationsWorkstationConfigContainer>) -> Self { nest(self, "container", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Disables support for plain TCP connections in the workstation. By default the service supports TCP
-    /// connections via a websocket relay. Setting this option to true disables that relay, which prevents the usage
-    /// of services that require plain tcp connections, such as ssh. When enabled, all communication must occur over
-    /// https or wss.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_tcp_connections(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_tcp_connections", value) }
+	/// Disables support for plain TCP connections in the workstation. By default the service supports TCP
+	/// connections via a websocket relay. Setting this option to true disables that relay, which prevents the usage
+	/// of services that require plain tcp connections, such as ssh. When enabled, all communication must occur over
+	/// https or wss.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_tcp_connections(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_tcp_connections", value) }
 
-    /// Human-readable name for this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Human-readable name for this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Whether to enable Linux 'auditd' logging on the workstation. When enabled, a service account must also be
-    /// specified that has 'logging.buckets.write' permission on the project. Operating system audit logging is
-    /// distinct from Cloud Audit Logs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_audit_agent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_audit_agent", value) }
+	/// Whether to enable Linux 'auditd' logging on the workstation. When enabled, a service account must also be
+	/// specified that has 'logging.buckets.write' permission on the project. Operating system audit logging is
+	/// distinct from Cloud Audit Logs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_audit_agent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_audit_agent", value) }
 
-    /// Encrypts resources of this workstation configuration using a customer-managed encryption key.
-    ///
-    /// If specified, the boot disk of the Compute Engine instance and the persistent disk are encrypted using this
-    /// encryption key. If this field is not set, the disks are encrypted using a generated key. Customer-managed
-    /// encryption keys do not protect disk metadata. If the customer-managed encryption key is rotated, when the
-    /// workstation instance is stopped, the system attempts to recreate the persistent disk with the new version of
-    /// the key. Be sure to keep older versions of the key until the persistent disk is recreated. Otherwise, data
-    /// on the persistent disk will be lost. If the encryption key is revoked, the workstation session will
-    /// automatically be stopped within 7 hours.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_key(self, build: impl rt::Build<WorkstationsWorkstationConfigEncryptionKey>) -> Self { rt::nest(self, "encryption_key", build) }
+	/// Encrypts resources of this workstation configuration using a customer-managed encryption key.
+	///
+	/// If specified, the boot disk of the Compute Engine instance and the persistent disk are encrypted using this
+	/// encryption key. If this field is not set, the disks are encrypted using a generated key. Customer-managed
+	/// encryption keys do not protect disk metadata. If the customer-managed encryption key is rotated, when the
+	/// workstation instance is stopped, the system attempts to recreate the persistent disk with the new version of
+	/// the key. Be sure to keep older versions of the key until the persistent disk is recreated. Otherwise, data
+	/// on the persistent disk will be lost. If the encryption key is revoked, the workstation session will
+	/// automatically be stopped within 7 hours.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_key(self, build: impl Build<WorkstationsWorkstationConfigEncryptionKey>) -> Self { nest(self, "encryption_key", build) }
 
-    /// Ephemeral directories which won't persist across workstation sessions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ephemeral_directories(self, build: impl rt::Build<WorkstationsWorkstationConfigEphemeralDirectories>) -> Self { rt::nest(self, "ephemeral_directories", build) }
+	/// Ephemeral directories which won't persist across workstation sessions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ephemeral_directories(self, build: impl Build<WorkstationsWorkstationConfigEphemeralDirectories>) -> Self { nest(self, "ephemeral_directories", build) }
 
-    /// Adds one `ephemeral_directories` for each of `items`.
-    #[track_caller]
-    pub fn ephemeral_directories_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigEphemeralDirectories, I>) -> Self { rt::nest_each(self, "ephemeral_directories", items, build) }
+	/// Adds one `ephemeral_directories` for each of `items`.
+	#[track_caller]
+	pub fn ephemeral_directories_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigEphemeralDirectories, I>) -> Self { nest_each(self, "ephemeral_directories", items, build) }
 
-    /// Runtime host for a workstation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, build: impl rt::Build<WorkstationsWorkstationConfigHost>) -> Self { rt::nest(self, "host", build) }
+	/// Runtime host for a workstation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, build: impl Build<WorkstationsWorkstationConfigHost>) -> Self { nest(self, "host", build) }
 
-    /// How long to wait before automatically stopping an instance that hasn't recently received any user traffic. A
-    /// value of 0 indicates that this instance should never time out from idleness. Defaults to 20 minutes. A
-    /// duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idle_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idle_timeout", value) }
+	/// How long to wait before automatically stopping an instance that hasn't recently received any user traffic. A
+	/// value of 0 indicates that this instance should never time out from idleness. Defaults to 20 minutes. A
+	/// duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idle_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "idle_timeout", value) }
 
-    /// Client-specified labels that are applied to the resource and that are also propagated to the underlying
-    /// Compute Engine resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Client-specified labels that are applied to the resource and that are also propagated to the underlying
+	/// Compute Engine resources.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Maximum number of workstations under this configuration a user can have workstations.workstation.use
-    /// permission on. Only enforced on CreateWorkstation API calls on the user issuing the API request.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_usable_workstations(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_usable_workstations", value) }
+	/// Maximum number of workstations under this configuration a user can have workstations.workstation.use
+	/// permission on. Only enforced on CreateWorkstation API calls on the user issuing the API request.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_usable_workstations(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_usable_workstations", value) }
 
-    /// Directories to persist across workstation sessions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn persistent_directories(self, build: impl rt::Build<WorkstationsWorkstationConfigPersistentDirectories>) -> Self { rt::nest(self, "persistent_directories", build) }
+	/// Directories to persist across workstation sessions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn persistent_directories(self, build: impl Build<WorkstationsWorkstationConfigPersistentDirectories>) -> Self { nest(self, "persistent_directories", build) }
 
-    /// Adds one `persistent_directories` for each of `items`.
-    #[track_caller]
-    pub fn persistent_directories_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigPersistentDirectories, I>) -> Self { rt::nest_each(self, "persistent_directories", items, build) }
+	/// Adds one `persistent_directories` for each of `items`.
+	#[track_caller]
+	pub fn persistent_directories_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigPersistentDirectories, I>) -> Self { nest_each(self, "persistent_directories", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Readiness checks to be performed on a workstation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn readiness_checks(self, build: impl rt::Build<WorkstationsWorkstationConfigReadinessChecks>) -> Self { rt::nest(self, "readiness_checks", build) }
+	/// Readiness checks to be performed on a workstation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn readiness_checks(self, build: impl Build<WorkstationsWorkstationConfigReadinessChecks>) -> Self { nest(self, "readiness_checks", build) }
 
-    /// Adds one `readiness_checks` for each of `items`.
-    #[track_caller]
-    pub fn readiness_checks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigReadinessChecks, I>) -> Self { rt::nest_each(self, "readiness_checks", items, build) }
+	/// Adds one `readiness_checks` for each of `items`.
+	#[track_caller]
+	pub fn readiness_checks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigReadinessChecks, I>) -> Self { nest_each(self, "readiness_checks", items, build) }
 
-    /// Specifies the zones used to replicate the VM and disk resources within the region. If set, exactly two zones
-    /// within the workstation cluster's region must be specified—for example, '\['us-central1-a', 'us-central1-f'\]'.
-    /// If this field is empty, two default zones within the region are used. Immutable after the workstation
-    /// configuration is created.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn replica_zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "replica_zones", value) }
+	/// Specifies the zones used to replicate the VM and disk resources within the region. If set, exactly two zones
+	/// within the workstation cluster's region must be specified—for example, '\['us-central1-a', 'us-central1-f'\]'.
+	/// If this field is empty, two default zones within the region are used. Immutable after the workstation
+	/// configuration is created.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn replica_zones(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "replica_zones", value) }
 
-    /// How long to wait before automatically stopping a workstation after it was started. A value of 0 indicates
-    /// that workstations using this configuration should never time out from running duration. Must be greater than 0
-    /// and less than 24 hours if 'encryption_key' is set. Defaults to 12 hours. A duration in seconds with up to
-    /// nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn running_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "running_timeout", value) }
+	/// How long to wait before automatically stopping a workstation after it was started. A value of 0 indicates
+	/// that workstations using this configuration should never time out from running duration. Must be greater than 0
+	/// and less than 24 hours if 'encryption_key' is set. Defaults to 12 hours. A duration in seconds with up to
+	/// nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn running_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "running_timeout", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<WorkstationsWorkstationConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<WorkstationsWorkstationConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(WorkstationsWorkstationConfigAllowedPortsOutputReference, WorkstationsWorkstationConfigAllowedPorts);
 
 impl<S> WorkstationsWorkstationConfigAllowedPorts<S> {
-    /// Starting port number for the current range of ports. Valid ports are 22, 80, and ports within the range 1024-65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn first(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "first", value) }
+	/// Starting port number for the current range of ports. Valid ports are 22, 80, and ports within the range 1024-65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn first(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "first", value) }
 
-    /// Ending port number for the current range of ports. Valid ports are 22, 80, and ports within the range 1024-65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn last(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "last", value) }
+	/// Ending port number for the current range of ports. Valid ports are 22, 80, and ports within the range 1024-65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn last(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "last", value) }
 }
 
 impl WorkstationsWorkstationConfigAllowedPortsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("first"), rt::optional("last")];
+	const TABLE: &[rt::Member] = &[optional("first"), optional("last")];
 
-    /// Starting port number for the current range of ports.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn first(&self) -> rt::Token<rt::Number> { rt::get(self, "first") }
+	/// Starting port number for the current range of ports.
+	#[inline]
+	pub fn first(&self) -> Token<Number> { get(self, "first") }
 
-    /// Ending port number for the current range of ports.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn last(&self) -> rt::Token<rt::Number> { rt::get(self, "last") }
+	/// Ending port number for the current range of ports.
+	#[inline]
+	pub fn last(&self) -> Token<Number> { get(self, "last") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigConditionsOutputReference);
 
 impl WorkstationsWorkstationConfigConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("details").list().map(),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("details").list().map(), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::List<rt::Map<rt::Token<String>>> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> List<Map<Token<String>>> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigContainerOutputReference, WorkstationsWorkstationConfigContainer);
 
 impl<S> WorkstationsWorkstationConfigContainer<S> {
-    /// Arguments passed to the entrypoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Arguments passed to the entrypoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// If set, overrides the default ENTRYPOINT specified by the image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "command", value) }
+	/// If set, overrides the default ENTRYPOINT specified by the image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "command", value) }
 
-    /// Environment variables passed to the container. The elements are of the form "KEY=VALUE" for the environment
-    /// variable "KEY" being given the value "VALUE".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn env(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "env", value) }
+	/// Environment variables passed to the container. The elements are of the form "KEY=VALUE" for the environment
+	/// variable "KEY" being given the value "VALUE".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn env(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "env", value) }
 
-    /// Docker image defining the container. This image must be accessible by the config's service account.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image", value) }
+	/// Docker image defining the container. This image must be accessible by the config's service account.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image", value) }
 
-    /// If set, overrides the USER specified in the image with the given uid.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_as_user(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "run_as_user", value) }
+	/// If set, overrides the USER specified in the image with the given uid.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_as_user(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "run_as_user", value) }
 
-    /// If set, overrides the default DIR specified by the image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn working_dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "working_dir", value) }
+	/// If set, overrides the default DIR specified by the image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn working_dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "working_dir", value) }
 }
 
 impl WorkstationsWorkstationConfigContainerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("command").list(),
-        rt::optional("env").map(),
-        rt::optional("image"),
-        rt::optional("run_as_user"),
-        rt::optional("working_dir"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("command").list(),
+		optional("env").map(),
+		optional("image"),
+		optional("run_as_user"),
+		optional("working_dir"),
+	];
 
-    /// Arguments passed to the entrypoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Arguments passed to the entrypoint.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// If set, overrides the default ENTRYPOINT specified by the image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	/// If set, overrides the default ENTRYPOINT specified by the image.
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// Environment variables passed to the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn env(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "env") }
+	/// Environment variables passed to the container.
+	#[inline]
+	pub fn env(&self) -> Map<Token<String>> { get(self, "env") }
 
-    /// Docker image defining the container.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// Docker image defining the container.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// If set, overrides the USER specified in the image with the given uid.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_as_user(&self) -> rt::Token<rt::Number> { rt::get(self, "run_as_user") }
+	/// If set, overrides the USER specified in the image with the given uid.
+	#[inline]
+	pub fn run_as_user(&self) -> Token<Number> { get(self, "run_as_user") }
 
-    /// If set, overrides the default DIR specified by the image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn working_dir(&self) -> rt::Token<String> { rt::get(self, "working_dir") }
+	/// If set, overrides the default DIR specified by the image.
+	#[inline]
+	pub fn working_dir(&self) -> Token<String> { get(self, "working_dir") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigEncryptionKeyOutputReference, WorkstationsWorkstationConfigEncryptionKey, R0 = required::kms_key, R1 = required::kms_key_service_account);
 
 impl<R0, R1> WorkstationsWorkstationConfigEncryptionKey<(R0, R1)> {
-    /// The name of the Google Cloud KMS encryption key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigEncryptionKey<(rt::Given, R1)> { rt::set(self, "kms_key", value) }
+	/// The name of the Google Cloud KMS encryption key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigEncryptionKey<(rt::Given, R1)> { set(self, "kms_key", value) }
 
-    /// The service account to use with the specified KMS key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key_service_account(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigEncryptionKey<(R0, rt::Given)> { rt::set(self, "kms_key_service_account", value) }
+	/// The service account to use with the specified KMS key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key_service_account(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigEncryptionKey<(R0, rt::Given)> { set(self, "kms_key_service_account", value) }
 }
 
 impl WorkstationsWorkstationConfigEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("kms_key"),
-        rt::required("kms_key_service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[required("kms_key"), required("kms_key_service_account")];
 
-    /// The name of the Google Cloud KMS encryption key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The name of the Google Cloud KMS encryption key.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// The service account to use with the specified KMS key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	/// The service account to use with the specified KMS key.
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigEphemeralDirectoriesOutputReference, WorkstationsWorkstationConfigEphemeralDirectories);
 
 impl<S> WorkstationsWorkstationConfigEphemeralDirectories<S> {
-    /// An EphemeralDirectory backed by a Compute Engine persistent disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_pd(self, build: impl rt::Build<WorkstationsWorkstationConfigEphemeralDirectoriesGcePd>) -> Self { rt::nest(self, "gce_pd", build) }
+	/// An EphemeralDirectory backed by a Compute Engine persistent disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_pd(self, build: impl Build<WorkstationsWorkstationConfigEphemeralDirectoriesGcePd>) -> Self { nest(self, "gce_pd", build) }
 
-    /// Location of this directory in the running workstation.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mount_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mount_path", value) }
+	/// Location of this directory in the running workstation.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mount_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mount_path", value) }
 }
 
 impl WorkstationsWorkstationConfigEphemeralDirectoriesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gce_pd").list().block::<WorkstationsWorkstationConfigEphemeralDirectoriesGcePdOutputReference>().items(0, 1),
-        rt::optional("mount_path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gce_pd").list().block::<WorkstationsWorkstationConfigEphemeralDirectoriesGcePdOutputReference>().items(0, 1),
+		optional("mount_path"),
+	];
 
-    /// An EphemeralDirectory backed by a Compute Engine persistent disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_pd(&self) -> WorkstationsWorkstationConfigEphemeralDirectoriesGcePdOutputReference { rt::get(self, "gce_pd") }
+	/// An EphemeralDirectory backed by a Compute Engine persistent disk.
+	#[inline]
+	pub fn gce_pd(&self) -> WorkstationsWorkstationConfigEphemeralDirectoriesGcePdOutputReference { get(self, "gce_pd") }
 
-    /// Location of this directory in the running workstation.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mount_path(&self) -> rt::Token<String> { rt::get(self, "mount_path") }
+	/// Location of this directory in the running workstation.
+	#[inline]
+	pub fn mount_path(&self) -> Token<String> { get(self, "mount_path") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigHostOutputReference, WorkstationsWorkstationConfigHost);
 
 impl<S> WorkstationsWorkstationConfigHost<S> {
-    /// A runtime using a Compute Engine instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_instance(self, build: impl rt::Build<WorkstationsWorkstationConfigHostGceInstance>) -> Self { rt::nest(self, "gce_instance", build) }
+	/// A runtime using a Compute Engine instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_instance(self, build: impl Build<WorkstationsWorkstationConfigHostGceInstance>) -> Self { nest(self, "gce_instance", build) }
 }
 
 impl WorkstationsWorkstationConfigHostOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gce_instance").list().block::<WorkstationsWorkstationConfigHostGceInstanceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("gce_instance").list().block::<WorkstationsWorkstationConfigHostGceInstanceOutputReference>().items(0, 1)];
 
-    /// A runtime using a Compute Engine instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_instance(&self) -> WorkstationsWorkstationConfigHostGceInstanceOutputReference { rt::get(self, "gce_instance") }
+	/// A runtime using a Compute Engine instance.
+	#[inline]
+	pub fn gce_instance(&self) -> WorkstationsWorkstationConfigHostGceInstanceOutputReference { get(self, "gce_instance") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigPersistentDirectoriesOutputReference, WorkstationsWorkstationConfigPersistentDirectories);
 
 impl<S> WorkstationsWorkstationConfigPersistentDirectories<S> {
-    /// A directory to persist across workstation sessions, backed by a Compute Engine Hyperdisk Balanced High
-    /// Availability disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_hd(self, build: impl rt::Build<WorkstationsWorkstationConfigPersistentDirectoriesGceHd>) -> Self { rt::nest(self, "gce_hd", build) }
+	/// A directory to persist across workstation sessions, backed by a Compute Engine Hyperdisk Balanced High
+	/// Availability disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_hd(self, build: impl Build<WorkstationsWorkstationConfigPersistentDirectoriesGceHd>) -> Self { nest(self, "gce_hd", build) }
 
-    /// A directory to persist across workstation sessions, backed by a Compute Engine regional persistent disk. Can
-    /// only be updated if not empty during creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_pd(self, build: impl rt::Build<WorkstationsWorkstationConfigPersistentDirectoriesGcePd>) -> Self { rt::nest(self, "gce_pd", build) }
+	/// A directory to persist across workstation sessions, backed by a Compute Engine regional persistent disk. Can
+	/// only be updated if not empty during creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_pd(self, build: impl Build<WorkstationsWorkstationConfigPersistentDirectoriesGcePd>) -> Self { nest(self, "gce_pd", build) }
 
-    /// Location of this directory in the running workstation.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mount_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mount_path", value) }
+	/// Location of this directory in the running workstation.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mount_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mount_path", value) }
 }
 
 impl WorkstationsWorkstationConfigPersistentDirectoriesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gce_hd").list().block::<WorkstationsWorkstationConfigPersistentDirectoriesGceHdOutputReference>().items(0, 1),
-        rt::optional("gce_pd").list().block::<WorkstationsWorkstationConfigPersistentDirectoriesGcePdOutputReference>().items(0, 1),
-        rt::optional("mount_path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gce_hd").list().block::<WorkstationsWorkstationConfigPersistentDirectoriesGceHdOutputReference>().items(0, 1),
+		optional("gce_pd").list().block::<WorkstationsWorkstationConfigPersistentDirectoriesGcePdOutputReference>().items(0, 1),
+		optional("mount_path"),
+	];
 
-    /// A directory to persist across workstation sessions, backed by a Compute Engine Hyperdisk Balanced High
-    /// Availability disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_hd(&self) -> WorkstationsWorkstationConfigPersistentDirectoriesGceHdOutputReference { rt::get(self, "gce_hd") }
+	/// A directory to persist across workstation sessions, backed by a Compute Engine Hyperdisk Balanced High
+	/// Availability disk.
+	#[inline]
+	pub fn gce_hd(&self) -> WorkstationsWorkstationConfigPersistentDirectoriesGceHdOutputReference { get(self, "gce_hd") }
 
-    /// A directory to persist across workstation sessions, backed by a Compute Engine regional persistent disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_pd(&self) -> WorkstationsWorkstationConfigPersistentDirectoriesGcePdOutputReference { rt::get(self, "gce_pd") }
+	/// A directory to persist across workstation sessions, backed by a Compute Engine regional persistent disk.
+	#[inline]
+	pub fn gce_pd(&self) -> WorkstationsWorkstationConfigPersistentDirectoriesGcePdOutputReference { get(self, "gce_pd") }
 
-    /// Location of this directory in the running workstation.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mount_path(&self) -> rt::Token<String> { rt::get(self, "mount_path") }
+	/// Location of this directory in the running workstation.
+	#[inline]
+	pub fn mount_path(&self) -> Token<String> { get(self, "mount_path") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigReadinessChecksOutputReference, WorkstationsWorkstationConfigReadinessChecks, R0 = required::path, R1 = required::port);
 
 impl<R0, R1> WorkstationsWorkstationConfigReadinessChecks<(R0, R1)> {
-    /// Path to which the request should be sent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigReadinessChecks<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// Path to which the request should be sent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigReadinessChecks<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// Port to which the request should be sent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> WorkstationsWorkstationConfigReadinessChecks<(R0, rt::Given)> { rt::set(self, "port", value) }
+	/// Port to which the request should be sent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> WorkstationsWorkstationConfigReadinessChecks<(R0, rt::Given)> { set(self, "port", value) }
 }
 
 impl WorkstationsWorkstationConfigReadinessChecksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("path"), rt::required("port")];
+	const TABLE: &[rt::Member] = &[required("path"), required("port")];
 
-    /// Path to which the request should be sent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path to which the request should be sent.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Port to which the request should be sent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port to which the request should be sent.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigEphemeralDirectoriesGcePdOutputReference, WorkstationsWorkstationConfigEphemeralDirectoriesGcePd);
 
 impl<S> WorkstationsWorkstationConfigEphemeralDirectoriesGcePd<S> {
-    /// Type of the disk to use. Defaults to '"pd-standard"'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// Type of the disk to use. Defaults to '"pd-standard"'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 
-    /// Whether the disk is read only. If true, the disk may be shared by multiple VMs and 'sourceSnapshot' must be
-    /// set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether the disk is read only. If true, the disk may be shared by multiple VMs and 'sourceSnapshot' must be
+	/// set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 
-    /// Name of the disk image to use as the source for the disk.
-    ///
-    /// Must be empty 'sourceSnapshot' is set. Updating 'sourceImage' will update content in the ephemeral directory
-    /// after the workstation is restarted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_image", value) }
+	/// Name of the disk image to use as the source for the disk.
+	///
+	/// Must be empty 'sourceSnapshot' is set. Updating 'sourceImage' will update content in the ephemeral directory
+	/// after the workstation is restarted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_image", value) }
 
-    /// Name of the snapshot to use as the source for the disk.
-    ///
-    /// Must be empty if 'sourceImage' is set. Must be empty if 'read_only' is false. Updating 'source_snapshot'
-    /// will update content in the ephemeral directory after the workstation is restarted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_snapshot", value) }
+	/// Name of the snapshot to use as the source for the disk.
+	///
+	/// Must be empty if 'sourceImage' is set. Must be empty if 'read_only' is false. Updating 'source_snapshot'
+	/// will update content in the ephemeral directory after the workstation is restarted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_snapshot", value) }
 }
 
 impl WorkstationsWorkstationConfigEphemeralDirectoriesGcePdOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_type"),
-        rt::optional("read_only"),
-        rt::optional("source_image"),
-        rt::optional("source_snapshot"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk_type"),
+		optional("read_only"),
+		optional("source_image"),
+		optional("source_snapshot"),
+	];
 
-    /// Type of the disk to use.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// Type of the disk to use.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// Whether the disk is read only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether the disk is read only.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Name of the disk image to use as the source for the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_image(&self) -> rt::Token<String> { rt::get(self, "source_image") }
+	/// Name of the disk image to use as the source for the disk.
+	#[inline]
+	pub fn source_image(&self) -> Token<String> { get(self, "source_image") }
 
-    /// Name of the snapshot to use as the source for the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_snapshot") }
+	/// Name of the snapshot to use as the source for the disk.
+	#[inline]
+	pub fn source_snapshot(&self) -> Token<String> { get(self, "source_snapshot") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigHostGceInstanceOutputReference, WorkstationsWorkstationConfigHostGceInstance);
 
 impl<S> WorkstationsWorkstationConfigHostGceInstance<S> {
-    /// An accelerator card attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn accelerators(self, build: impl rt::Build<WorkstationsWorkstationConfigHostGceInstanceAccelerators>) -> Self { rt::nest(self, "accelerators", build) }
+	/// An accelerator card attached to the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn accelerators(self, build: impl Build<WorkstationsWorkstationConfigHostGceInstanceAccelerators>) -> Self { nest(self, "accelerators", build) }
 
-    /// Adds one `accelerators` for each of `items`.
-    #[track_caller]
-    pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigHostGceInstanceAccelerators, I>) -> Self { rt::nest_each(self, "accelerators", items, build) }
+	/// Adds one `accelerators` for each of `items`.
+	#[track_caller]
+	pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigHostGceInstanceAccelerators, I>) -> Self { nest_each(self, "accelerators", items, build) }
 
-    /// A list of the boost configurations that workstations created using this workstation configuration are
-    /// allowed to use.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn boost_configs(self, build: impl rt::Build<WorkstationsWorkstationConfigHostGceInstanceBoostConfigs>) -> Self { rt::nest(self, "boost_configs", build) }
+	/// A list of the boost configurations that workstations created using this workstation configuration are
+	/// allowed to use.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn boost_configs(self, build: impl Build<WorkstationsWorkstationConfigHostGceInstanceBoostConfigs>) -> Self { nest(self, "boost_configs", build) }
 
-    /// Adds one `boost_configs` for each of `items`.
-    #[track_caller]
-    pub fn boost_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigHostGceInstanceBoostConfigs, I>) -> Self { rt::nest_each(self, "boost_configs", items, build) }
+	/// Adds one `boost_configs` for each of `items`.
+	#[track_caller]
+	pub fn boost_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigHostGceInstanceBoostConfigs, I>) -> Self { nest_each(self, "boost_configs", items, build) }
 
-    /// Size of the boot disk in GB.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn boot_disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boot_disk_size_gb", value) }
+	/// Size of the boot disk in GB.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn boot_disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boot_disk_size_gb", value) }
 
-    /// A set of Compute Engine Confidential VM instance options.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_instance_config(self, build: impl rt::Build<WorkstationsWorkstationConfigHostGceInstanceConfidentialInstanceConfig>) -> Self { rt::nest(self, "confidential_instance_config", build) }
+	/// A set of Compute Engine Confidential VM instance options.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_instance_config(self, build: impl Build<WorkstationsWorkstationConfigHostGceInstanceConfidentialInstanceConfig>) -> Self { nest(self, "confidential_instance_config", build) }
 
-    /// Whether instances have no public IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_public_ip_addresses(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_public_ip_addresses", value) }
+	/// Whether instances have no public IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_public_ip_addresses(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_public_ip_addresses", value) }
 
-    /// Whether to disable SSH access to the VM.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_ssh(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_ssh", value) }
+	/// Whether to disable SSH access to the VM.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_ssh(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_ssh", value) }
 
-    /// Whether to enable nested virtualization on the Compute Engine VMs backing the Workstations.
-    ///
-    /// See <https://cloud.google.com/workstations/docs/reference/rest/v1/projects.locations.workstationClusters.workstationConfigs#GceInstance.FIELDS.enable_nested_virtualization>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_nested_virtualization(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_nested_virtualization", value) }
+	/// Whether to enable nested virtualization on the Compute Engine VMs backing the Workstations.
+	///
+	/// See <https://cloud.google.com/workstations/docs/reference/rest/v1/projects.locations.workstationClusters.workstationConfigs#GceInstance.FIELDS.enable_nested_virtualization>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_nested_virtualization(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_nested_virtualization", value) }
 
-    /// The name of a Compute Engine machine type.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The name of a Compute Engine machine type.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// Number of instances to pool for faster workstation startup.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn pool_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "pool_size", value) }
+	/// Number of instances to pool for faster workstation startup.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn pool_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "pool_size", value) }
 
-    /// Email address of the service account that will be used on VM instances used to support this config. This
-    /// service account must have permission to pull the specified container image. If not set, VMs will run without
-    /// a service account, in which case the image must be publicly accessible.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Email address of the service account that will be used on VM instances used to support this config. This
+	/// service account must have permission to pull the specified container image. If not set, VMs will run without
+	/// a service account, in which case the image must be publicly accessible.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Scopes to grant to the service_account. Various scopes are automatically added based on feature usage. When
-    /// specified, users of workstations under this configuration must have 'iam.serviceAccounts.actAs' on the
-    /// service account.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "service_account_scopes", value) }
+	/// Scopes to grant to the service_account. Various scopes are automatically added based on feature usage. When
+	/// specified, users of workstations under this configuration must have 'iam.serviceAccounts.actAs' on the
+	/// service account.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account_scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "service_account_scopes", value) }
 
-    /// A set of Compute Engine Shielded instance options.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<WorkstationsWorkstationConfigHostGceInstanceShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// A set of Compute Engine Shielded instance options.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<WorkstationsWorkstationConfigHostGceInstanceShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// Network tags to add to the Compute Engine machines backing the Workstations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Network tags to add to the Compute Engine machines backing the Workstations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Resource manager tags to be bound to the VM instances backing the Workstations. Tag keys and values have the
-    /// same definition as <https://docs.cloud.google.com/resource-manager/docs/tags/tags-overview> Keys must be in
-    /// the format 'tagKeys/{tag_key_id}', and values are in the format 'tagValues/456'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vm_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "vm_tags", value) }
+	/// Resource manager tags to be bound to the VM instances backing the Workstations. Tag keys and values have the
+	/// same definition as <https://docs.cloud.google.com/resource-manager/docs/tags/tags-overview> Keys must be in
+	/// the format 'tagKeys/{tag_key_id}', and values are in the format 'tagValues/456'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vm_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "vm_tags", value) }
 }
 
 impl WorkstationsWorkstationConfigHostGceInstanceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").list().block::<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference>(),
-        rt::optional("boost_configs").list().block::<WorkstationsWorkstationConfigHostGceInstanceBoostConfigsOutputReference>(),
-        rt::optional("boot_disk_size_gb"),
-        rt::optional("confidential_instance_config").list().block::<WorkstationsWorkstationConfigHostGceInstanceConfidentialInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("disable_public_ip_addresses"),
-        rt::optional("disable_ssh"),
-        rt::optional("enable_nested_virtualization"),
-        rt::optional("machine_type"),
-        rt::optional("pool_size"),
-        rt::optional("service_account"),
-        rt::optional("service_account_scopes").list(),
-        rt::optional("shielded_instance_config").list().block::<WorkstationsWorkstationConfigHostGceInstanceShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("tags").list(),
-        rt::optional("vm_tags").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerators").list().block::<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference>(),
+		optional("boost_configs").list().block::<WorkstationsWorkstationConfigHostGceInstanceBoostConfigsOutputReference>(),
+		optional("boot_disk_size_gb"),
+		optional("confidential_instance_config").list().block::<WorkstationsWorkstationConfigHostGceInstanceConfidentialInstanceConfigOutputReference>().items(0, 1),
+		optional("disable_public_ip_addresses"),
+		optional("disable_ssh"),
+		optional("enable_nested_virtualization"),
+		optional("machine_type"),
+		optional("pool_size"),
+		optional("service_account"),
+		optional("service_account_scopes").list(),
+		optional("shielded_instance_config").list().block::<WorkstationsWorkstationConfigHostGceInstanceShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("tags").list(),
+		optional("vm_tags").map(),
+	];
 
-    /// An accelerator card attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn accelerators(&self) -> rt::List<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference> { rt::get(self, "accelerators") }
+	/// An accelerator card attached to the instance.
+	#[inline]
+	pub fn accelerators(&self) -> List<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference> { get(self, "accelerators") }
 
-    /// A list of the boost configurations that workstations created using this workstation configuration are
-    /// allowed to use.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn boost_configs(&self) -> rt::List<WorkstationsWorkstationConfigHostGceInstanceBoostConfigsOutputReference> { rt::get(self, "boost_configs") }
+	/// A list of the boost configurations that workstations created using this workstation configuration are
+	/// allowed to use.
+	#[inline]
+	pub fn boost_configs(&self) -> List<WorkstationsWorkstationConfigHostGceInstanceBoostConfigsOutputReference> { get(self, "boost_configs") }
 
-    /// Size of the boot disk in GB.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn boot_disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "boot_disk_size_gb") }
+	/// Size of the boot disk in GB.
+	#[inline]
+	pub fn boot_disk_size_gb(&self) -> Token<Number> { get(self, "boot_disk_size_gb") }
 
-    /// A set of Compute Engine Confidential VM instance options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> WorkstationsWorkstationConfigHostGceInstanceConfidentialInstanceConfigOutputReference { rt::get(self, "confidential_instance_config") }
+	/// A set of Compute Engine Confidential VM instance options.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> WorkstationsWorkstationConfigHostGceInstanceConfidentialInstanceConfigOutputReference { get(self, "confidential_instance_config") }
 
-    /// Whether instances have no public IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_public_ip_addresses(&self) -> rt::Token<bool> { rt::get(self, "disable_public_ip_addresses") }
+	/// Whether instances have no public IP address.
+	#[inline]
+	pub fn disable_public_ip_addresses(&self) -> Token<bool> { get(self, "disable_public_ip_addresses") }
 
-    /// Whether to disable SSH access to the VM.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_ssh(&self) -> rt::Token<bool> { rt::get(self, "disable_ssh") }
+	/// Whether to disable SSH access to the VM.
+	#[inline]
+	pub fn disable_ssh(&self) -> Token<bool> { get(self, "disable_ssh") }
 
-    /// Whether to enable nested virtualization on the Compute Engine VMs backing the Workstations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_nested_virtualization(&self) -> rt::Token<bool> { rt::get(self, "enable_nested_virtualization") }
+	/// Whether to enable nested virtualization on the Compute Engine VMs backing the Workstations.
+	#[inline]
+	pub fn enable_nested_virtualization(&self) -> Token<bool> { get(self, "enable_nested_virtualization") }
 
-    /// The name of a Compute Engine machine type.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The name of a Compute Engine machine type.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Number of instances to pool for faster workstation startup.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn pool_size(&self) -> rt::Token<rt::Number> { rt::get(self, "pool_size") }
+	/// Number of instances to pool for faster workstation startup.
+	#[inline]
+	pub fn pool_size(&self) -> Token<Number> { get(self, "pool_size") }
 
-    /// Email address of the service account that will be used on VM instances used to support this config.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Email address of the service account that will be used on VM instances used to support this config.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Scopes to grant to the service_account.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_account_scopes") }
+	/// Scopes to grant to the service_account.
+	#[inline]
+	pub fn service_account_scopes(&self) -> List<Token<String>> { get(self, "service_account_scopes") }
 
-    /// A set of Compute Engine Shielded instance options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> WorkstationsWorkstationConfigHostGceInstanceShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// A set of Compute Engine Shielded instance options.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> WorkstationsWorkstationConfigHostGceInstanceShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// Network tags to add to the Compute Engine machines backing the Workstations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Network tags to add to the Compute Engine machines backing the Workstations.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Resource manager tags to be bound to the VM instances backing the Workstations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vm_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "vm_tags") }
+	/// Resource manager tags to be bound to the VM instances backing the Workstations.
+	#[inline]
+	pub fn vm_tags(&self) -> Map<Token<String>> { get(self, "vm_tags") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigPersistentDirectoriesGceHdOutputReference, WorkstationsWorkstationConfigPersistentDirectoriesGceHd);
 
 impl<S> WorkstationsWorkstationConfigPersistentDirectoriesGceHd<S> {
-    /// How long to wait before converting the disk into a snapshot.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn archive_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "archive_timeout", value) }
+	/// How long to wait before converting the disk into a snapshot.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn archive_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "archive_timeout", value) }
 
-    /// Whether the persistent disk should be deleted when the workstation is deleted. Possible values: \["DELETE", "RETAIN"\]
-    ///
-    /// Takes a [`WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn reclaim_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reclaim_policy", value) }
+	/// Whether the persistent disk should be deleted when the workstation is deleted. Possible values: \["DELETE", "RETAIN"\]
+	///
+	/// Takes a [`WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn reclaim_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reclaim_policy", value) }
 
-    /// The GB capacity of a persistent home directory. Defaults to '200'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size_gb", value) }
+	/// The GB capacity of a persistent home directory. Defaults to '200'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size_gb", value) }
 
-    /// Name of the snapshot to use as the source for the disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_snapshot", value) }
+	/// Name of the snapshot to use as the source for the disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_snapshot", value) }
 }
 
 impl WorkstationsWorkstationConfigPersistentDirectoriesGceHdOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_timeout"),
-        rt::optional("reclaim_policy").rules(&[ rt::Rule::Values(WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("size_gb"),
-        rt::optional("source_snapshot"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_timeout"),
+		optional("reclaim_policy").rules(&[rt::Rule::Values(WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("size_gb"),
+		optional("source_snapshot"),
+	];
 
-    /// How long to wait before converting the disk into a snapshot.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn archive_timeout(&self) -> rt::Token<String> { rt::get(self, "archive_timeout") }
+	/// How long to wait before converting the disk into a snapshot.
+	#[inline]
+	pub fn archive_timeout(&self) -> Token<String> { get(self, "archive_timeout") }
 
-    /// Whether the persistent disk should be deleted when the workstation is deleted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn reclaim_policy(&self) -> rt::Token<String> { rt::get(self, "reclaim_policy") }
+	/// Whether the persistent disk should be deleted when the workstation is deleted.
+	#[inline]
+	pub fn reclaim_policy(&self) -> Token<String> { get(self, "reclaim_policy") }
 
-    /// The GB capacity of a persistent home directory.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gb") }
+	/// The GB capacity of a persistent home directory.
+	#[inline]
+	pub fn size_gb(&self) -> Token<Number> { get(self, "size_gb") }
 
-    /// Name of the snapshot to use as the source for the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_snapshot") }
+	/// Name of the snapshot to use as the source for the disk.
+	#[inline]
+	pub fn source_snapshot(&self) -> Token<String> { get(self, "source_snapshot") }
 }
 
 /// The values of `reclaim_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy {
-    /// `DELETE`
-    Delete,
-    /// `RETAIN`
-    Retain,
+	/// `DELETE`
+	Delete,
+	/// `RETAIN`
+	Retain,
 }
 rt::values!(WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPolicy, ["DELETE", "RETAIN"]);
 
 rt::shape!(WorkstationsWorkstationConfigPersistentDirectoriesGcePdOutputReference, WorkstationsWorkstationConfigPersistentDirectoriesGcePd);
 
 impl<S> WorkstationsWorkstationConfigPersistentDirectoriesGcePd<S> {
-    /// The type of the persistent disk for the home directory. Defaults to 'pd-standard'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// The type of the persistent disk for the home directory. Defaults to 'pd-standard'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 
-    /// Type of file system that the disk should be formatted with. The workstation image must support this file
-    /// system type. Must be empty if 'sourceSnapshot' is set. Defaults to 'ext4'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Type of file system that the disk should be formatted with. The workstation image must support this file
+	/// system type. Must be empty if 'sourceSnapshot' is set. Defaults to 'ext4'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// Whether the persistent disk should be deleted when the workstation is deleted. Valid values are 'DELETE' and 'RETAIN'.
-    /// Defaults to 'DELETE'. Possible values: \["DELETE", "RETAIN"\]
-    ///
-    /// Takes a [`WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn reclaim_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reclaim_policy", value) }
+	/// Whether the persistent disk should be deleted when the workstation is deleted. Valid values are 'DELETE' and 'RETAIN'.
+	/// Defaults to 'DELETE'. Possible values: \["DELETE", "RETAIN"\]
+	///
+	/// Takes a [`WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn reclaim_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reclaim_policy", value) }
 
-    /// The GB capacity of a persistent home directory for each workstation created with this configuration. Must be
-    /// empty if 'sourceSnapshot' is set. Valid values are '10', '50', '100', '200', '500', or '1000'. Defaults to '200'.
-    /// If less than '200' GB, the 'diskType' must be 'pd-balanced' or 'pd-ssd'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size_gb", value) }
+	/// The GB capacity of a persistent home directory for each workstation created with this configuration. Must be
+	/// empty if 'sourceSnapshot' is set. Valid values are '10', '50', '100', '200', '500', or '1000'. Defaults to '200'.
+	/// If less than '200' GB, the 'diskType' must be 'pd-balanced' or 'pd-ssd'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size_gb", value) }
 
-    /// Name of the snapshot to use as the source for the disk. This can be the snapshot's 'self_link', 'id', or a
-    /// string in the format of 'projects/{project}/global/snapshots/{snapshot}'. If set, 'sizeGb' and 'fsType' must
-    /// be empty. Can only be updated if it has an existing value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_snapshot", value) }
+	/// Name of the snapshot to use as the source for the disk. This can be the snapshot's 'self_link', 'id', or a
+	/// string in the format of 'projects/{project}/global/snapshots/{snapshot}'. If set, 'sizeGb' and 'fsType' must
+	/// be empty. Can only be updated if it has an existing value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_snapshot", value) }
 }
 
 impl WorkstationsWorkstationConfigPersistentDirectoriesGcePdOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_type"),
-        rt::optional("fs_type"),
-        rt::optional("reclaim_policy").rules(&[ rt::Rule::Values(WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("size_gb"),
-        rt::optional("source_snapshot"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk_type"),
+		optional("fs_type"),
+		optional("reclaim_policy").rules(&[rt::Rule::Values(WorkstationsWorkstationConfigPersistentDirectoriesGcePdReclaimPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("size_gb"),
+		optional("source_snapshot"),
+	];
 
-    /// The type of the persistent disk for the home directory.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// The type of the persistent disk for the home directory.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// Type of file system that the disk should be formatted with.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Type of file system that the disk should be formatted with.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Whether the persistent disk should be deleted when the workstation is deleted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn reclaim_policy(&self) -> rt::Token<String> { rt::get(self, "reclaim_policy") }
+	/// Whether the persistent disk should be deleted when the workstation is deleted.
+	#[inline]
+	pub fn reclaim_policy(&self) -> Token<String> { get(self, "reclaim_policy") }
 
-    /// The GB capacity of a persistent home directory for each workstation created with this configuration.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gb") }
+	/// The GB capacity of a persistent home directory for each workstation created with this configuration.
+	#[inline]
+	pub fn size_gb(&self) -> Token<Number> { get(self, "size_gb") }
 
-    /// Name of the snapshot to use as the source for the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_snapshot") }
+	/// Name of the snapshot to use as the source for the disk.
+	#[inline]
+	pub fn source_snapshot(&self) -> Token<String> { get(self, "source_snapshot") }
 }
 
 /// The values of `reclaim_policy`. Text and tokens fit there too.
@@ -1200,263 +1051,226 @@ pub use self::WorkstationsWorkstationConfigPersistentDirectoriesGceHdReclaimPoli
 rt::shape!(WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference, WorkstationsWorkstationConfigHostGceInstanceAccelerators, R0 = required::count, R1 = required::type_);
 
 impl<R0, R1> WorkstationsWorkstationConfigHostGceInstanceAccelerators<(R0, R1)> {
-    /// Number of accelerator cards exposed to the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> WorkstationsWorkstationConfigHostGceInstanceAccelerators<(rt::Given, R1)> { rt::set(self, "count", value) }
+	/// Number of accelerator cards exposed to the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>>) -> WorkstationsWorkstationConfigHostGceInstanceAccelerators<(rt::Given, R1)> { set(self, "count", value) }
 
-    /// Type of accelerator resource to attach to the instance, for example, "nvidia-tesla-p100".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigHostGceInstanceAccelerators<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// Type of accelerator resource to attach to the instance, for example, "nvidia-tesla-p100".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigHostGceInstanceAccelerators<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("count"), rt::required("type")];
+	const TABLE: &[rt::Member] = &[required("count"), required("type")];
 
-    /// Number of accelerator cards exposed to the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// Number of accelerator cards exposed to the instance.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// Type of accelerator resource to attach to the instance, for example, "nvidia-tesla-p100".
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of accelerator resource to attach to the instance, for example, "nvidia-tesla-p100".
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigHostGceInstanceBoostConfigsOutputReference, WorkstationsWorkstationConfigHostGceInstanceBoostConfigs, R0 = required::id);
 
 impl<R0> WorkstationsWorkstationConfigHostGceInstanceBoostConfigs<(R0,)> {
-    /// The id to be used for the boost config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigHostGceInstanceBoostConfigs<(rt::Given,)> { rt::set(self, "id", value) }
+	/// The id to be used for the boost config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigHostGceInstanceBoostConfigs<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> WorkstationsWorkstationConfigHostGceInstanceBoostConfigs<S> {
-    /// An accelerator card attached to the boost instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn accelerators(self, build: impl rt::Build<WorkstationsWorkstationConfigHostGceInstanceAccelerators>) -> Self { rt::nest(self, "accelerators", build) }
+	/// An accelerator card attached to the boost instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn accelerators(self, build: impl Build<WorkstationsWorkstationConfigHostGceInstanceAccelerators>) -> Self { nest(self, "accelerators", build) }
 
-    /// Adds one `accelerators` for each of `items`.
-    #[track_caller]
-    pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigHostGceInstanceAccelerators, I>) -> Self { rt::nest_each(self, "accelerators", items, build) }
+	/// Adds one `accelerators` for each of `items`.
+	#[track_caller]
+	pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<WorkstationsWorkstationConfigHostGceInstanceAccelerators, I>) -> Self { nest_each(self, "accelerators", items, build) }
 
-    /// Size of the boot disk in GB. The minimum boot disk size is '30' GB. Defaults to '50' GB.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn boot_disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boot_disk_size_gb", value) }
+	/// Size of the boot disk in GB. The minimum boot disk size is '30' GB. Defaults to '50' GB.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn boot_disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boot_disk_size_gb", value) }
 
-    /// Whether to enable nested virtualization on the Compute Engine VMs backing boosted Workstations.
-    ///
-    /// See <https://cloud.google.com/workstations/docs/reference/rest/v1/projects.locations.workstationClusters.workstationConfigs#GceInstance.FIELDS.enable_nested_virtualization>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_nested_virtualization(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_nested_virtualization", value) }
+	/// Whether to enable nested virtualization on the Compute Engine VMs backing boosted Workstations.
+	///
+	/// See <https://cloud.google.com/workstations/docs/reference/rest/v1/projects.locations.workstationClusters.workstationConfigs#GceInstance.FIELDS.enable_nested_virtualization>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_nested_virtualization(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_nested_virtualization", value) }
 
-    /// The type of machine that boosted VM instances will use—for example, e2-standard-4. For more information
-    /// about machine types that Cloud Workstations supports, see the list of available machine types <https://cloud.google.com/workstations/docs/available-machine-types>.
-    /// Defaults to e2-standard-4.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The type of machine that boosted VM instances will use—for example, e2-standard-4. For more information
+	/// about machine types that Cloud Workstations supports, see the list of available machine types <https://cloud.google.com/workstations/docs/available-machine-types>.
+	/// Defaults to e2-standard-4.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// Number of instances to pool for faster workstation boosting.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn pool_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "pool_size", value) }
+	/// Number of instances to pool for faster workstation boosting.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn pool_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "pool_size", value) }
 }
 
 impl WorkstationsWorkstationConfigHostGceInstanceBoostConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").list().block::<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference>(),
-        rt::optional("boot_disk_size_gb"),
-        rt::optional("enable_nested_virtualization"),
-        rt::required("id"),
-        rt::optional("machine_type"),
-        rt::optional("pool_size"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerators").list().block::<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference>(),
+		optional("boot_disk_size_gb"),
+		optional("enable_nested_virtualization"),
+		required("id"),
+		optional("machine_type"),
+		optional("pool_size"),
+	];
 
-    /// An accelerator card attached to the boost instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn accelerators(&self) -> rt::List<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference> { rt::get(self, "accelerators") }
+	/// An accelerator card attached to the boost instance.
+	#[inline]
+	pub fn accelerators(&self) -> List<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference> { get(self, "accelerators") }
 
-    /// Size of the boot disk in GB.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn boot_disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "boot_disk_size_gb") }
+	/// Size of the boot disk in GB.
+	#[inline]
+	pub fn boot_disk_size_gb(&self) -> Token<Number> { get(self, "boot_disk_size_gb") }
 
-    /// Whether to enable nested virtualization on the Compute Engine VMs backing boosted Workstations.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_nested_virtualization(&self) -> rt::Token<bool> { rt::get(self, "enable_nested_virtualization") }
+	/// Whether to enable nested virtualization on the Compute Engine VMs backing boosted Workstations.
+	#[inline]
+	pub fn enable_nested_virtualization(&self) -> Token<bool> { get(self, "enable_nested_virtualization") }
 
-    /// The id to be used for the boost config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The id to be used for the boost config.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The type of machine that boosted VM instances will use—for example, e2-standard-4.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The type of machine that boosted VM instances will use—for example, e2-standard-4.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Number of instances to pool for faster workstation boosting.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn pool_size(&self) -> rt::Token<rt::Number> { rt::get(self, "pool_size") }
+	/// Number of instances to pool for faster workstation boosting.
+	#[inline]
+	pub fn pool_size(&self) -> Token<Number> { get(self, "pool_size") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigHostGceInstanceConfidentialInstanceConfigOutputReference, WorkstationsWorkstationConfigHostGceInstanceConfidentialInstanceConfig);
 
 impl<S> WorkstationsWorkstationConfigHostGceInstanceConfidentialInstanceConfig<S> {
-    /// Whether the instance has confidential compute enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_confidential_compute(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_confidential_compute", value) }
+	/// Whether the instance has confidential compute enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_confidential_compute(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_confidential_compute", value) }
 }
 
 impl WorkstationsWorkstationConfigHostGceInstanceConfidentialInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_confidential_compute")];
+	const TABLE: &[rt::Member] = &[optional("enable_confidential_compute")];
 
-    /// Whether the instance has confidential compute enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_confidential_compute(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_compute") }
+	/// Whether the instance has confidential compute enabled.
+	#[inline]
+	pub fn enable_confidential_compute(&self) -> Token<bool> { get(self, "enable_confidential_compute") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigHostGceInstanceShieldedInstanceConfigOutputReference, WorkstationsWorkstationConfigHostGceInstanceShieldedInstanceConfig);
 
 impl<S> WorkstationsWorkstationConfigHostGceInstanceShieldedInstanceConfig<S> {
-    /// Whether the instance has integrity monitoring enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_integrity_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_integrity_monitoring", value) }
+	/// Whether the instance has integrity monitoring enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_integrity_monitoring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_integrity_monitoring", value) }
 
-    /// Whether the instance has Secure Boot enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_secure_boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_secure_boot", value) }
+	/// Whether the instance has Secure Boot enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_secure_boot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_secure_boot", value) }
 
-    /// Whether the instance has the vTPM enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_vtpm(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_vtpm", value) }
+	/// Whether the instance has the vTPM enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_vtpm(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_vtpm", value) }
 }
 
 impl WorkstationsWorkstationConfigHostGceInstanceShieldedInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_integrity_monitoring"),
-        rt::optional("enable_secure_boot"),
-        rt::optional("enable_vtpm"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_integrity_monitoring"),
+		optional("enable_secure_boot"),
+		optional("enable_vtpm"),
+	];
 
-    /// Whether the instance has integrity monitoring enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_integrity_monitoring(&self) -> rt::Token<bool> { rt::get(self, "enable_integrity_monitoring") }
+	/// Whether the instance has integrity monitoring enabled.
+	#[inline]
+	pub fn enable_integrity_monitoring(&self) -> Token<bool> { get(self, "enable_integrity_monitoring") }
 
-    /// Whether the instance has Secure Boot enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_secure_boot(&self) -> rt::Token<bool> { rt::get(self, "enable_secure_boot") }
+	/// Whether the instance has Secure Boot enabled.
+	#[inline]
+	pub fn enable_secure_boot(&self) -> Token<bool> { get(self, "enable_secure_boot") }
 
-    /// Whether the instance has the vTPM enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_vtpm(&self) -> rt::Token<bool> { rt::get(self, "enable_vtpm") }
+	/// Whether the instance has the vTPM enabled.
+	#[inline]
+	pub fn enable_vtpm(&self) -> Token<bool> { get(self, "enable_vtpm") }
 }
 
 rt::shape!(WorkstationsWorkstationConfigIdentityOutputReference, WorkstationsWorkstationConfigIdentity, R0 = required::location, R1 = required::workstation_cluster_id, R2 = required::workstation_config_id);
 
 impl<R0, R1, R2> WorkstationsWorkstationConfigIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigIdentity<(R0, rt::Given, R2)> { rt::set(self, "workstation_cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_cluster_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigIdentity<(R0, rt::Given, R2)> { set(self, "workstation_cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigIdentity<(R0, R1, rt::Given)> { rt::set(self, "workstation_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_config_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigIdentity<(R0, R1, rt::Given)> { set(self, "workstation_config_id", value) }
 }
 
 impl<S> WorkstationsWorkstationConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl WorkstationsWorkstationConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("workstation_cluster_id"),
-        rt::required("workstation_config_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		optional("project"),
+		required("workstation_cluster_id"),
+		required("workstation_config_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_cluster_id(&self) -> rt::Token<String> { rt::get(self, "workstation_cluster_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_config_id(&self) -> rt::Token<String> { rt::get(self, "workstation_config_id") }
+	common::get_location!();
+	common::get_project!();
+	common::get_workstation_cluster_id!();
+	common::get_workstation_config_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type WorkstationsWorkstationConfigAllowedPortsList = rt::List<WorkstationsWorkstationConfigAllowedPortsOutputReference>;
-pub type WorkstationsWorkstationConfigConditionsList = rt::List<WorkstationsWorkstationConfigConditionsOutputReference>;
-pub type WorkstationsWorkstationConfigEphemeralDirectoriesList = rt::List<WorkstationsWorkstationConfigEphemeralDirectoriesOutputReference>;
-pub type WorkstationsWorkstationConfigPersistentDirectoriesList = rt::List<WorkstationsWorkstationConfigPersistentDirectoriesOutputReference>;
-pub type WorkstationsWorkstationConfigReadinessChecksList = rt::List<WorkstationsWorkstationConfigReadinessChecksOutputReference>;
-pub type WorkstationsWorkstationConfigHostGceInstanceAcceleratorsList = rt::List<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference>;
-pub type WorkstationsWorkstationConfigHostGceInstanceBoostConfigsList = rt::List<WorkstationsWorkstationConfigHostGceInstanceBoostConfigsOutputReference>;
-pub type WorkstationsWorkstationConfigHostGceInstanceBoostConfigsAcceleratorsList = rt::List<WorkstationsWorkstationConfigHostGceInstanceBoostConfigsAcceleratorsOutputReference>;
+pub type WorkstationsWorkstationConfigAllowedPortsList = List<WorkstationsWorkstationConfigAllowedPortsOutputReference>;
+pub type WorkstationsWorkstationConfigConditionsList = List<WorkstationsWorkstationConfigConditionsOutputReference>;
+pub type WorkstationsWorkstationConfigEphemeralDirectoriesList = List<WorkstationsWorkstationConfigEphemeralDirectoriesOutputReference>;
+pub type WorkstationsWorkstationConfigPersistentDirectoriesList = List<WorkstationsWorkstationConfigPersistentDirectoriesOutputReference>;
+pub type WorkstationsWorkstationConfigReadinessChecksList = List<WorkstationsWorkstationConfigReadinessChecksOutputReference>;
+pub type WorkstationsWorkstationConfigHostGceInstanceAcceleratorsList = List<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference>;
+pub type WorkstationsWorkstationConfigHostGceInstanceBoostConfigsList = List<WorkstationsWorkstationConfigHostGceInstanceBoostConfigsOutputReference>;
+pub type WorkstationsWorkstationConfigHostGceInstanceBoostConfigsAcceleratorsList = List<WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::workstations_workstation::{
-    WorkstationsWorkstationTimeouts as WorkstationsWorkstationConfigTimeouts,
-    WorkstationsWorkstationTimeoutsOutputReference as WorkstationsWorkstationConfigTimeoutsOutputReference,
+	WorkstationsWorkstationTimeouts as WorkstationsWorkstationConfigTimeouts,
+	WorkstationsWorkstationTimeoutsOutputReference as WorkstationsWorkstationConfigTimeoutsOutputReference,
 };
 pub use self::{
-    WorkstationsWorkstationConfigHostGceInstanceAccelerators as WorkstationsWorkstationConfigHostGceInstanceBoostConfigsAccelerators,
-    WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference as WorkstationsWorkstationConfigHostGceInstanceBoostConfigsAcceleratorsOutputReference,
+	WorkstationsWorkstationConfigHostGceInstanceAccelerators as WorkstationsWorkstationConfigHostGceInstanceBoostConfigsAccelerators,
+	WorkstationsWorkstationConfigHostGceInstanceAcceleratorsOutputReference as WorkstationsWorkstationConfigHostGceInstanceBoostConfigsAcceleratorsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_workstations_workstation_config_iam_binding` resource.
 ///
@@ -16,101 +16,79 @@ use super::super::required;
 pub struct WorkstationsWorkstationConfigIamBinding(rt::Node);
 rt::root!(WorkstationsWorkstationConfigIamBinding, WorkstationsWorkstationConfigIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::workstation_cluster_id, R3 = required::workstation_config_id);
 
-impl rt::Element for WorkstationsWorkstationConfigIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_workstations_workstation_config_iam_binding";
+impl Element for WorkstationsWorkstationConfigIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_workstations_workstation_config_iam_binding";
 }
 
 impl WorkstationsWorkstationConfigIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<WorkstationsWorkstationConfigIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("workstation_cluster_id"),
-        rt::required("workstation_config_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<WorkstationsWorkstationConfigIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		required("workstation_cluster_id"),
+		required("workstation_config_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WorkstationsWorkstationConfigIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WorkstationsWorkstationConfigIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> WorkstationsWorkstationConfigIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> WorkstationsWorkstationConfigIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_cluster_id(&self) -> rt::Token<String> { rt::get(self, "workstation_cluster_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_config_id(&self) -> rt::Token<String> { rt::get(self, "workstation_config_id") }
+	common::get_workstation_cluster_id!();
+	common::get_workstation_config_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> WorkstationsWorkstationConfigIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> WorkstationsWorkstationConfigIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> WorkstationsWorkstationConfigIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "workstation_cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_cluster_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "workstation_cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "workstation_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_config_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "workstation_config_id", value) }
 }
 
 impl<S> WorkstationsWorkstationConfigIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<WorkstationsWorkstationConfigIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<WorkstationsWorkstationConfigIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::workstations_workstation_iam_member::{
-    WorkstationsWorkstationIamMemberCondition as WorkstationsWorkstationConfigIamBindingCondition,
-    WorkstationsWorkstationIamMemberConditionOutputReference as WorkstationsWorkstationConfigIamBindingConditionOutputReference,
+	WorkstationsWorkstationIamMemberCondition as WorkstationsWorkstationConfigIamBindingCondition,
+	WorkstationsWorkstationIamMemberConditionOutputReference as WorkstationsWorkstationConfigIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_workstations_workstation_config_iam_policy` resource.
 ///
@@ -16,77 +16,55 @@ use super::super::required;
 pub struct WorkstationsWorkstationConfigIamPolicy(rt::Node);
 rt::root!(WorkstationsWorkstationConfigIamPolicy, WorkstationsWorkstationConfigIamPolicyConfig, R0 = required::policy_data, R1 = required::workstation_cluster_id, R2 = required::workstation_config_id);
 
-impl rt::Element for WorkstationsWorkstationConfigIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_workstations_workstation_config_iam_policy";
+impl Element for WorkstationsWorkstationConfigIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_workstations_workstation_config_iam_policy";
 }
 
 impl WorkstationsWorkstationConfigIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::required("workstation_cluster_id"),
-        rt::required("workstation_config_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("policy_data"),
+		optional("project"),
+		required("workstation_cluster_id"),
+		required("workstation_config_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WorkstationsWorkstationConfigIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WorkstationsWorkstationConfigIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_cluster_id(&self) -> rt::Token<String> { rt::get(self, "workstation_cluster_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_config_id(&self) -> rt::Token<String> { rt::get(self, "workstation_config_id") }
+	common::get_project!();
+	common::get_workstation_cluster_id!();
+	common::get_workstation_config_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> WorkstationsWorkstationConfigIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "workstation_cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_cluster_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "workstation_cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationConfigIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "workstation_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_config_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationConfigIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "workstation_config_id", value) }
 }
 
 impl<S> WorkstationsWorkstationConfigIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_workstations_workstation_iam_binding` resource.
 ///
@@ -16,110 +16,87 @@ use super::super::required;
 pub struct WorkstationsWorkstationIamBinding(rt::Node);
 rt::root!(WorkstationsWorkstationIamBinding, WorkstationsWorkstationIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::workstation_cluster_id, R3 = required::workstation_config_id, R4 = required::workstation_id);
 
-impl rt::Element for WorkstationsWorkstationIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_workstations_workstation_iam_binding";
+impl Element for WorkstationsWorkstationIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_workstations_workstation_iam_binding";
 }
 
 impl WorkstationsWorkstationIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<WorkstationsWorkstationIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("workstation_cluster_id"),
-        rt::required("workstation_config_id"),
-        rt::required("workstation_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<WorkstationsWorkstationIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		required("workstation_cluster_id"),
+		required("workstation_config_id"),
+		required("workstation_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<WorkstationsWorkstationIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<WorkstationsWorkstationIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> WorkstationsWorkstationIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> WorkstationsWorkstationIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_workstation_cluster_id!();
+	common::get_workstation_config_id!();
 
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_cluster_id(&self) -> rt::Token<String> { rt::get(self, "workstation_cluster_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_config_id(&self) -> rt::Token<String> { rt::get(self, "workstation_config_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workstation_id(&self) -> rt::Token<String> { rt::get(self, "workstation_id") }
+	#[inline]
+	pub fn workstation_id(&self) -> Token<String> { get(self, "workstation_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> WorkstationsWorkstationIamBindingConfig<(R0, R1, R2, R3, R4)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> WorkstationsWorkstationIamBindingConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> WorkstationsWorkstationIamBindingConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIamBindingConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIamBindingConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIamBindingConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "workstation_cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_cluster_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIamBindingConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "workstation_cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIamBindingConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "workstation_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_config_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIamBindingConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "workstation_config_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workstation_id(self, value: impl rt::Arg<rt::Token<String>>) -> WorkstationsWorkstationIamBindingConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "workstation_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workstation_id(self, value: impl Arg<Token<String>>) -> WorkstationsWorkstationIamBindingConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "workstation_id", value) }
 }
 
 impl<S> WorkstationsWorkstationIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<WorkstationsWorkstationIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<WorkstationsWorkstationIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::workstations_workstation_iam_member::{
-    WorkstationsWorkstationIamMemberCondition as WorkstationsWorkstationIamBindingCondition,
-    WorkstationsWorkstationIamMemberConditionOutputReference as WorkstationsWorkstationIamBindingConditionOutputReference,
+	WorkstationsWorkstationIamMemberCondition as WorkstationsWorkstationIamBindingCondition,
+	WorkstationsWorkstationIamMemberConditionOutputReference as WorkstationsWorkstationIamBindingConditionOutputReference,
 };

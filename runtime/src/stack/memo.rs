@@ -1,6 +1,6 @@
 //! What was worked out about a stack, kept until it is edited. A test may then ask about each of its elements in turn.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -43,19 +43,24 @@ impl<'a, T> IntoIterator for &'a Watched<Vec<T>> {
     }
 }
 
-/// One answer of each type, with the count of the stack's edits at the time.
+/// The count of the stack's edits when it was last asked, and one answer of each type from then.
 #[derive(Default)]
-pub struct Memo(Mutex<Vec<(TypeId, u64, Arc<dyn Any + Send + Sync>)>>);
+pub struct Memo(Mutex<(u64, Vec<Arc<dyn Any + Send + Sync>>)>);
 
 impl Stack {
     /// What `work_out` gives, or gave when the stack was as it is now.
     pub(crate) fn remembered<T: Any + Send + Sync>(&self, work_out: impl FnOnce() -> T) -> Arc<T> {
-        let (edits, answers) = (self.edits(), || self.memo.0.lock().unwrap_or_else(PoisonError::into_inner));
-        let known = answers().iter().find(|it| (it.0, it.1) == (TypeId::of::<T>(), edits)).map(|it| it.2.clone());
-        known.and_then(|known| known.downcast().ok()).unwrap_or_else(|| {
-            let (answer, mut answers) = (Arc::new(work_out()), answers());
-            answers.retain(|it| it.1 == edits);
-            answers.push((TypeId::of::<T>(), edits, answer.clone()));
+        let lock = || self.memo.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut memo = lock();
+        if memo.0 != self.edits() {
+            *memo = (self.edits(), Vec::new());
+        }
+        let known = memo.1.iter().find_map(|answer| answer.clone().downcast().ok());
+        // `work_out` may ask for another answer.
+        drop(memo);
+        known.unwrap_or_else(|| {
+            let answer = Arc::new(work_out());
+            lock().1.push(answer.clone());
             answer
         })
     }

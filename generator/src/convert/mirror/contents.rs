@@ -44,7 +44,10 @@ impl Contents {
                     contents.others.extend(error.path().map(relative));
                     continue;
                 }
-                Err(error) => return Err(Error::io("read", &error.path().unwrap_or(path).to_owned())(error.into())),
+                Err(error) => {
+                    let unread = error.path().unwrap_or(path).to_owned();
+                    return Err(Error::io("read", &unread)(error.into()));
+                }
             };
             let (found, is_folder) = (entry.path(), entry.file_type().is_dir());
             let is_tools = TOOL_FOLDERS.iter().any(|name| entry.file_name() == *name)

@@ -14,6 +14,7 @@ struct Segment {
     items: Items,
 }
 
+#[expect(clippy::large_enum_variant, reason = "few exist at a time")]
 enum Items {
     One(Expr),
     Loop(For),

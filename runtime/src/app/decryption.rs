@@ -101,7 +101,8 @@ impl Copier<'_> {
             let mut body = Body::clone(&original.body);
             body.remove(&Key::of(grammar::VARIABLE, "validation"));
             let body = body.with_values(|entry| self.copied(&entry.value)).into();
-            let renamed = if original.kind == Kind::Local { self.name_for(&original.name()) } else { original.name() };
+            let renamed =
+                if original.kind == Kind::Local { self.name_for(original.name()) } else { original.name().to_owned() };
             self.reader.declarations[index] = Declaration { body, renamed: Some(renamed.into()), ..original.clone() };
         }
         Some(self.reader.reference(index, Layers::NONE))

@@ -18,7 +18,7 @@ pub type Site = &'static Location<'static>;
 pub struct Body {
     pub members: Members,
     pub site: Site,
-    entries: Vec<Entry>,
+    pub(super) entries: Vec<Entry>,
     depth: usize,
     size: u64,
     pub(super) calls_provider: bool,
@@ -232,11 +232,21 @@ impl Body {
 
     /// Adds a name that is known to be new, without the search that `set` makes.
     pub fn push(&mut self, key: Key, value: Node, site: Site) {
-        self.depth = self.depth.max(value.depth() + 1);
-        self.size += value.size();
-        self.calls_provider |= value.calls_provider();
-        self.positions.note(key.name(), self.entries.len());
-        self.entries.push(Entry::new(key, value, site));
+        self.push_entry(Entry::new(key, value, site));
+    }
+
+    fn push_entry(&mut self, entry: Entry) {
+        self.depth = self.depth.max(entry.value.depth() + 1);
+        self.size += entry.value.size();
+        self.calls_provider |= entry.value.calls_provider();
+        self.positions.note(entry.key.name(), self.entries.len());
+        // Most bodies get no second entry, and few a fifth.
+        match self.entries.len() {
+            0 => self.make_room_for(1),
+            1 => self.make_room_for(4),
+            _ => {}
+        }
+        self.entries.push(entry);
     }
 
     /// A copy with what `change` makes of each value.
@@ -250,19 +260,31 @@ impl Body {
     }
 
     pub fn into_node(mut self) -> Node {
-        self.entries.shrink_to_fit();
+        self.trim();
         Node::Body(Arc::new(self))
     }
 
+    pub fn trim(&mut self) {
+        self.make_room_for(self.entries.len());
+    }
+
+    /// Resizing in place is slower, and leaves scraps that slow the allocator.
+    fn make_room_for(&mut self, count: usize) {
+        if self.entries.capacity() != count {
+            let mut earlier = std::mem::replace(&mut self.entries, Vec::with_capacity(count));
+            self.entries.append(&mut earlier);
+        }
+    }
+
     pub(super) fn assign(&mut self, key: Key, assignment: Assignment, site: Site) {
-        let index = self.position(key.name(), key.member.is_meta()).unwrap_or_else(|| {
-            self.positions.note(key.name(), self.entries.len());
-            // Most bodies get no second entry.
-            self.entries.reserve_exact(usize::from(self.entries.is_empty()));
-            self.entries.push(Entry { key, value: Node::Unset, site, effect: Effect::Appends });
-            self.size += 1;
-            self.entries.len() - 1
-        });
+        let index = match self.position(key.name(), key.member.is_meta()) {
+            Some(index) => index,
+            None if assignment.is_certain() => return self.push_entry(assignment.into_entry(key, site)),
+            None => {
+                self.push_entry(Assignment::append(Node::Unset).into_entry(key, site));
+                self.entries.len() - 1
+            }
+        };
         let entry = &mut self.entries[index];
         self.size -= entry.value.size();
         if document::is_document(self.members) {

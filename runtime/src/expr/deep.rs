@@ -1,5 +1,8 @@
 //! The limits of expressions, and room to recurse over deep ones.
 
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
 use super::node::Node;
 
 const MAX_DEPTH: usize = 50_000;
@@ -32,15 +35,28 @@ pub fn with_room<T: Send>(levels: usize, work: impl FnOnce() -> T + Send) -> std
     Ok(side_by_side(levels, [work])?.swap_remove(0))
 }
 
-/// Runs each of `works` on a thread of its own, with such a stack.
+/// Runs `works` on all cores, with such stacks. The outcomes are in their order.
 pub fn side_by_side<T: Send>(
     levels: usize,
     works: impl IntoIterator<Item = impl FnOnce() -> T + Send>,
 ) -> std::io::Result<Vec<T>> {
+    let works = Vec::from_iter(works);
+    let mut outcomes = Vec::from_iter(works.iter().map(|_| None));
+    let threads = if works.len() > 1 { thread::available_parallelism().map_or(1, usize::from) } else { 1 };
+    let (threads, queue) = (threads.min(works.len()), Mutex::new(works.into_iter().zip(&mut outcomes)));
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    on_threads(threads, levels, &|| std::iter::from_fn(next).for_each(|(work, outcome)| *outcome = Some(work())))?;
+    drop(queue);
+    Ok(outcomes.into_iter().flatten().collect())
+}
+
+/// It is not generic, since each use of `std::thread` is much code to compile.
+fn on_threads(count: usize, levels: usize, work: &(dyn Fn() + Sync)) -> std::io::Result<()> {
     let bytes = (levels + 4 * SHALLOW).saturating_mul(BYTES_PER_LEVEL).min(MOST_BYTES);
-    std::thread::scope(|scope| {
-        let spawn = |work| std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work);
-        let workers = works.into_iter().map(spawn).collect::<std::io::Result<Vec<_>>>()?;
-        Ok(workers.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect())
+    thread::scope(|scope| {
+        let spawn = |_| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work);
+        let workers = (0..count).map(spawn).collect::<std::io::Result<Vec<_>>>()?;
+        workers.into_iter().for_each(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        Ok(())
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::body::{Body, Entry};
+use super::body::{Body, Entry, Key, Site};
 use super::call::Function;
 use super::choice::choice;
 use super::layers::{Collection, Layers};
@@ -37,6 +37,15 @@ impl Assignment {
 
     pub fn append(value: Node) -> Self {
         Self { appends: true, ..Self::set(value) }
+    }
+
+    pub(super) fn is_certain(&self) -> bool {
+        !self.condition.is_set()
+    }
+
+    /// What a certain call makes of a member that no other has set.
+    pub(super) fn into_entry(self, key: Key, site: Site) -> Entry {
+        Entry { key, value: self.value, site, effect: if self.appends { Effect::Appends } else { Effect::Replaces } }
     }
 
     fn only_if(self, outer: &Node) -> Self {

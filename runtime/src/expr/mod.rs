@@ -26,6 +26,7 @@ pub mod provider;
 pub mod reference;
 pub mod repeat;
 pub mod rule;
+pub mod sharing;
 pub mod template;
 pub mod token;
 pub mod types;

@@ -31,7 +31,7 @@ pub struct Tree {
     pub parts: Vec<Node>,
     /// What the token around it says that it is, which for a `Token<Dynamic>` is unknown.
     pub class: Option<Class>,
-    layers: Layers,
+    pub(super) layers: Layers,
     depth: usize,
     size: u64,
     calls_provider: bool,

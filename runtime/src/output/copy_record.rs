@@ -44,6 +44,6 @@ pub fn write(folder: &Path, record: &Record) -> Result<(), Failure> {
     let fields = [("//", HEADER.node()), ("format_version", FORMAT_VERSION.node()), ("files", record.node())];
     let text = print::json::literal(&Node::object(fields.map(|(key, value)| (key.node(), value))));
     let mut changes = Changes::default();
-    changes.add(folder.join(RECORD), (!record.is_empty()).then_some(text))?;
+    changes.add(folder.join(RECORD), (!record.is_empty()).then_some(text.into()))?;
     changes.apply()
 }

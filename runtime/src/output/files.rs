@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::print::HEADER;
+use crate::print::{HEADER, Pieces};
 
 /// A failure, and the file that it is about.
 pub struct Failure(pub PathBuf, pub io::Error);
@@ -16,16 +16,16 @@ pub fn blame(path: &Path) -> impl FnOnce(io::Error) -> Failure {
 
 /// Files to write, and with no text to remove. All are looked at before the first is touched.
 #[derive(Default)]
-pub struct Changes(Vec<(PathBuf, Option<String>)>);
+pub struct Changes(Vec<(PathBuf, Option<Pieces>)>);
 
 impl Changes {
-    pub fn add(&mut self, path: PathBuf, text: Option<String>) -> Result<(), Failure> {
+    pub fn add(&mut self, path: PathBuf, text: Option<Pieces>) -> Result<(), Failure> {
         let existing = match fs::read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             read => Some(read.map_err(blame(&path))?),
         };
         match (existing, &text) {
-            (Some(existing), Some(text)) if existing == text.as_bytes() => {}
+            (Some(existing), Some(text)) if text.equals(&existing) => {}
             (Some(existing), Some(_)) if !is_ours(&existing) => {
                 let refusal = "terrabind did not write this file; move it away, or synthesize into another folder";
                 return Err(Failure(path, io::Error::other(refusal)));
@@ -38,7 +38,7 @@ impl Changes {
 
     pub fn apply(self) -> Result<(), Failure> {
         self.0.iter().try_for_each(|(path, text)| {
-            let written = |text: &String| replace(path, |staged| write_like(path, staged, text));
+            let written = |text: &Pieces| replace(path, |staged| write_like(path, staged, text));
             text.as_ref().map_or_else(|| remove(path), written).map_err(blame(path))
         })
     }
@@ -58,10 +58,10 @@ pub fn replace(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::R
 }
 
 /// Writes `text` with the mode of the file that it replaces, which someone may have made private.
-fn write_like(earlier: &Path, staged: &Path, text: &str) -> io::Result<()> {
+fn write_like(earlier: &Path, staged: &Path, text: &Pieces) -> io::Result<()> {
     let mut file = fs::File::create(staged)?;
     fs::metadata(earlier).map_or(Ok(()), |earlier| file.set_permissions(earlier.permissions()))?;
-    file.write_all(text.as_bytes())
+    text.bytes().try_for_each(|piece| file.write_all(piece))
 }
 
 /// Removes a file, if it is still there.

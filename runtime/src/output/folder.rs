@@ -43,7 +43,7 @@ pub fn write(root: &Path, format: Format, stacks: &[Placed], mut warnings: Vec<W
     let mut changes = blamed(documents(root, format, stacks, made, &abandoned))?;
     blamed(
         changes
-            .add(root.join(MANIFEST), Some(manifest))
+            .add(root.join(MANIFEST), Some(manifest.into()))
             .and_then(|()| apply(root, stacks, &abandoned, copies, changes)),
     )?;
     tell(&warnings);

@@ -66,12 +66,17 @@ fn stack(
     let (mut documents, mut lines) = (Vec::new(), vec![None; stack.declarations.len()]);
     for (name, document) in format.file_names().into_iter().zip([&made.main].into_iter().chain(&made.query)) {
         let other = (!documents.is_empty()).then_some(name);
-        document.lines().into_iter().for_each(|(element, span)| lines[element] = Some((span, other)));
-        documents.push(object([("name", name.node()), ("bytes", document.text.len().node())]));
+        document.lines.iter().for_each(|&(element, span)| lines[element] = Some((span, other)));
+        documents.push(object([
+            ("name", name.node()),
+            ("bytes", document.text.bytes().map(<[u8]>::len).sum::<usize>().node()),
+        ]));
     }
     // Written directly and on one line, since there may be very many.
+    let mut text = String::new();
     let element = |(index, element): (usize, &Declaration)| {
-        let (mut text, site) = (String::from(r#"{"address": "#), element.site);
+        let site = element.site;
+        text.replace_range(.., r#"{"address": "#);
         push_string(&mut text, &element.address());
         text += r#", "file": "#;
         push_string(&mut text, site.file());
@@ -87,7 +92,7 @@ fn stack(
         }
         text += if scope.is_empty() { "" } else { "]" };
         text += if made.guarded.contains(&index) { r#", "prevent_destroy": true}"# } else { "}" };
-        Node::word(text)
+        Node::word(text.as_str())
     };
     let read = |Read { stack, output, secret_output, path }: &Read| {
         object([

@@ -58,7 +58,7 @@ impl Format {
     }
 
     fn print_alone(self, block: Block) -> String {
-        self.print(Piece { comment: None, after: None, is_last: true }, [block].into_iter()).text
+        self.print(Piece { comment: None, after: None, is_last: true }, [block].into_iter()).text.joined()
     }
 }
 
@@ -82,13 +82,13 @@ impl Stack {
     /// The text of `main.tf.json`.
     #[track_caller]
     pub fn to_json(&self) -> Result<String> {
-        Ok(Synthesized::of(self, Format::Json, None)?.main.text)
+        Ok(Synthesized::of(self, Format::Json, None)?.main.text.joined())
     }
 
     /// The text of `main.tf`.
     #[track_caller]
     pub fn to_hcl(&self) -> Result<String> {
-        Ok(Synthesized::of(self, Format::Hcl, None)?.main.text)
+        Ok(Synthesized::of(self, Format::Hcl, None)?.main.text.joined())
     }
 
     /// What [`synth`](Self::synth) would warn of, but for what depends on the output folder.

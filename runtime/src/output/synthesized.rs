@@ -14,7 +14,8 @@ use crate::{Kind, Result, Stack, Warning};
 
 /// Fewer blocks are not worth a thread.
 const LEAST_SHARE: usize = 500;
-const MOST_SHARES: usize = 8;
+/// More than most machines' cores, so that a slow core takes fewer.
+const MOST_SHARES: usize = 20;
 
 /// All that synthesis makes of one stack.
 pub struct Synthesized {
@@ -42,7 +43,7 @@ impl Synthesized {
             if shares < 2 {
                 return Ok(deep::with_room(survey.levels, || all.print(format, &tops, 0..tops.len()))?);
             }
-            let size = tops.len().div_ceil(shares.min(std::thread::available_parallelism().map_or(1, usize::from)));
+            let size = tops.len().div_ceil(shares);
             let works = (0..tops.len()).step_by(size).map(|start| {
                 let (mut worker, tops) = (worker(), &tops);
                 move || (worker.print(format, tops, start..tops.len().min(start + size)), worker)

@@ -13,6 +13,7 @@ use crate::expr::body::Body;
 use crate::expr::call::Function;
 use crate::expr::node::Node;
 use crate::expr::token::Scalar;
+use crate::print::Pieces;
 use crate::stack::refactor::block_of;
 use crate::storage::{Storage, selected_workspace};
 use crate::{Number, Stack, Warning, WarningKind, synth};
@@ -27,7 +28,7 @@ pub struct Takeover {
 }
 
 /// What `stack` takes over when its configuration `text` goes into the root, and the warning for the selected workspace.
-pub fn find(layout: &Layout, stack: &Stack, text: &str) -> (Vec<Takeover>, Option<Warning>) {
+pub fn find(layout: &Layout, stack: &Stack, text: &Pieces) -> (Vec<Takeover>, Option<Warning>) {
     let (root, earlier_name) = (&layout.root, layout.name_in_root().filter(|name| *name != stack.name()));
     if earlier_name.is_none() && layout.takeovers.is_empty() {
         return (Vec::new(), None);
@@ -42,7 +43,8 @@ pub fn find(layout: &Layout, stack: &Stack, text: &str) -> (Vec<Takeover>, Optio
         let is_this = |it: &&Takeover| (&it.workspace, &*it.lineage, it.serial) == (&workspace, lineage, serial);
         // With the same configuration it is a plain rename, after which the state may never change.
         let setting = storage.text(Storage::local_setting(&workspace).0).unwrap_or_default();
-        let just_left = earlier_name.filter(|_| earlier_text != text && earlier_text.contains(&setting));
+        let just_left =
+            earlier_name.filter(|_| !text.equals(earlier_text.as_bytes()) && earlier_text.contains(&setting));
         // Nothing says in which workspace that one ran, but a stack may be named after its own.
         let just_left = just_left.filter(|name| name.contains(&workspace) || !stack.name().contains(&workspace));
         let owner = layout.takeovers.iter().find(is_this).map(|it| it.stack.as_str()).or(just_left);

@@ -20,7 +20,7 @@ pub fn document(piece: Piece, blocks: impl Iterator<Item = Block>) -> Printed {
         out.push_str(if out.is_empty() && piece.after.is_none() { "" } else { "\n" });
         push_block(&mut out, &mut spans, &block, 0);
     }
-    Printed { text: out, spans }
+    Printed::new(out, spans)
 }
 
 fn push_block(out: &mut String, spans: &mut Spans, block: &Block, level: usize) {

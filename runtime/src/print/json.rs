@@ -27,7 +27,7 @@ pub fn document(piece: Piece, blocks: impl Iterator<Item = Block>) -> Printed {
         json.close_to(0);
         json.out.push('\n');
     }
-    Printed { text: json.out, spans: json.spans }
+    Printed::new(json.out, json.spans)
 }
 
 /// Prints a value that no engine reads. A word in it is JSON already.

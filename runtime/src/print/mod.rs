@@ -23,23 +23,17 @@ pub struct Piece {
 /// A printed document, or a piece of one.
 #[derive(Default)]
 pub struct Printed {
-    pub text: String,
-    spans: Spans,
+    pub text: Pieces,
+    /// The index of each element, with its first and last line, from 1.
+    pub lines: Vec<(usize, [usize; 2])>,
+    line_breaks: usize,
 }
 
 impl Printed {
-    pub fn followed_by(mut self, later: Self) -> Self {
-        let offset = self.text.len();
-        self.text += &later.text;
-        self.spans.extend(later.spans.into_iter().map(|(element, it)| (element, offset + it.start..offset + it.end)));
-        self
-    }
-
-    /// The index of each element, with its first and last line, from 1.
-    pub fn lines(&self) -> Vec<(usize, [usize; 2])> {
+    fn new(text: String, spans: Spans) -> Self {
         // Counting in bytes lets the compiler use vector instructions.
         let in_chunk = |chunk: &[u8]| usize::from(chunk.iter().fold(0_u8, |sum, byte| sum + u8::from(*byte == b'\n')));
-        let breaks = |bytes: Range<usize>| self.text.as_bytes()[bytes].chunks(192).map(in_chunk).sum::<usize>();
+        let breaks = |bytes: Range<usize>| text.as_bytes()[bytes].chunks(192).map(in_chunk).sum::<usize>();
         // Spans come in order, but for one that holds others.
         let (mut at, mut number) = (0, 1);
         let mut line = |byte: usize| {
@@ -47,7 +41,39 @@ impl Printed {
             at = byte;
             number
         };
-        self.spans.iter().map(|(element, bytes)| (*element, [line(bytes.start), line(bytes.end - 1)])).collect()
+        let lines = spans.iter().map(|(element, bytes)| (*element, [line(bytes.start), line(bytes.end - 1)])).collect();
+        Self { lines, line_breaks: line(text.len()) - 1, text: text.into() }
+    }
+
+    pub fn followed_by(mut self, mut later: Self) -> Self {
+        self.text.0.append(&mut later.text.0);
+        self.lines.extend(later.lines.iter().map(|(element, lines)| (*element, lines.map(|it| it + self.line_breaks))));
+        self.line_breaks += later.line_breaks;
+        self
+    }
+}
+
+/// A text as it was printed. Joining it would take as much memory again.
+#[derive(Default)]
+pub struct Pieces(Vec<String>);
+
+impl Pieces {
+    pub fn bytes(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().map(String::as_bytes)
+    }
+
+    pub fn equals(&self, other: &[u8]) -> bool {
+        self.bytes().try_fold(other, <[u8]>::strip_prefix).is_some_and(<[u8]>::is_empty)
+    }
+
+    pub fn joined(self) -> String {
+        self.0.into_iter().collect()
+    }
+}
+
+impl From<String> for Pieces {
+    fn from(text: String) -> Self {
+        Self(vec![text])
     }
 }
 

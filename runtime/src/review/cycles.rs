@@ -38,10 +38,14 @@ struct Edge<'a> {
     mention: Option<&'a Mention>,
 }
 
-pub fn warnings<'a>(place: Place<'_>, mentions: impl Iterator<Item = &'a Mention>) -> Vec<Warning> {
+pub fn warnings<'a>(place: Place<'_>, mentions: impl Iterator<Item = &'a Mention> + Clone) -> Vec<Warning> {
+    // A handle exists only after its element, so it takes an edit to point forward.
+    if mentions.clone().all(|mention| mention.from.is_some_and(|from| mention.to < from)) {
+        return Vec::new();
+    }
     let (stack, elements) = (place.stack, &place.stack.declarations);
     let locals = elements.iter().enumerate().filter(|(_, element)| element.kind == Kind::Local);
-    let locals: HashMap<_, _> = locals.map(|(at, it)| (&**it.renamed.as_ref().unwrap_or(&it.own_name), at)).collect();
+    let locals: HashMap<_, _> = locals.map(|(at, it)| (it.name(), at)).collect();
     let mut edges = vec![Vec::new(); 2 * elements.len()];
     for (index, _) in elements.iter().enumerate().filter(|(_, element)| element.kind == Kind::Module) {
         edges[2 * index + 1].push(Edge { to: 2 * index, mention: None });

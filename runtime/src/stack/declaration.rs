@@ -124,7 +124,8 @@ pub struct Declaration {
 }
 
 impl Declaration {
-    pub fn new(kind: Kind, ids: Vec<Arc<str>>, own_name: Arc<str>, body: Body, site: Site) -> Self {
+    pub fn new(kind: Kind, ids: Vec<Arc<str>>, own_name: Arc<str>, mut body: Body, site: Site) -> Self {
+        body.trim();
         Self {
             kind,
             ids,
@@ -156,11 +157,11 @@ impl Declaration {
     }
 
     /// The last label of its block. A provider has its alias instead, which may be empty.
-    pub fn name(&self) -> String {
+    pub fn name(&self) -> &str {
         match (&self.renamed, self.kind) {
-            (_, Kind::Provider) => self.body.meta("alias").and_then(Node::as_text).unwrap_or_default().to_owned(),
-            (Some(name), _) => String::from(&**name),
-            (None, _) => String::from(&*self.own_name),
+            (_, Kind::Provider) => self.body.meta("alias").and_then(Node::as_text).unwrap_or_default(),
+            (Some(name), _) => name,
+            (None, _) => &self.own_name,
         }
     }
 
@@ -171,7 +172,7 @@ impl Declaration {
                 let provider = self.provider.map_or("", ProviderInfo::short_name);
                 if name.is_empty() { format!("provider.{provider}") } else { format!("provider.{provider}.{name}") }
             }
-            (Kind::Resource, Some(type_name)) => [type_name, ".", &name].concat(),
+            (Kind::Resource, Some(type_name)) => [type_name, ".", name].concat(),
             (Kind::Variable, _) => format!("var.{name}"),
             (kind, Some(type_name)) => format!("{}.{type_name}.{name}", kind.keyword()),
             (kind, None) => format!("{}.{name}", kind.keyword()),

@@ -208,11 +208,16 @@ impl Stack {
 
     /// Adds an element, and gives the expression that names it.
     #[track_caller]
-    pub(crate) fn declare(&mut self, kind: Kind, id: &str, body: Body, layers: Layers) -> (Node, &mut Declaration) {
+    pub(crate) fn declare(&mut self, kind: Kind, id: &str, mut body: Body, layers: Layers) -> (Node, &mut Declaration) {
+        // A turn of a loop seldom declares more than this many.
+        let (mut recent, site) = (self.declarations.iter().rev().take(32), Location::caller());
+        if let Some(sibling) = recent.find(|it| std::ptr::eq(it.site, site)) {
+            crate::expr::sharing::share(&mut body, &sibling.body);
+        }
         let index = self.declarations.len();
         let ids: Vec<_> = self.scopes.iter().cloned().chain([id.into()]).collect();
         let name = (self.naming)(&ids).into();
-        let declaration = Declaration::new(kind, ids, name, body, Location::caller());
+        let declaration = Declaration::new(kind, ids, name, body, site);
         self.declarations.push(Declaration { trace: Callers::record(index), ..declaration });
         (self.reference(index, layers), &mut self.declarations[index])
     }

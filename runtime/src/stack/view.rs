@@ -109,7 +109,7 @@ impl ElementView {
 
     /// The last label of its block, or a provider's alias.
     pub fn name(&self) -> String {
-        self.declaration.name()
+        self.declaration.name().to_owned()
     }
 
     /// Its address, such as `data.aws_ami.base`.

@@ -17,7 +17,7 @@ const RESERVED_VARIABLES: [&str; 10] =
 
 /// Names that the engine refuses, addresses that are taken twice, and a provider in two versions.
 pub fn names(stack: &Stack, providers: &Providers) -> Vec<Problem> {
-    let mut first_with = HashMap::<_, &Declaration>::new();
+    let mut first_with = HashMap::<_, &Declaration>::with_capacity(stack.declarations.len());
     let mut problems = mixed_versions(stack);
     for declaration in &stack.declarations {
         let provider = declaration.provider.filter(|_| declaration.kind == Kind::Provider);
@@ -62,13 +62,13 @@ fn taken(declaration: &Declaration, first: &Declaration) -> String {
 fn invalid(declaration: &Declaration, engine: Option<Engine>) -> Option<String> {
     let name = declaration.name();
     let has_empty_id = declaration.renamed.is_none() && declaration.ids.iter().any(|id| id.is_empty());
-    let is_reserved = RESERVED_VARIABLES.contains(&name.as_str())
+    let is_reserved = RESERVED_VARIABLES.contains(&name)
         || (name == "ignore_nested_deprecations" && engine == Some(Engine::Terraform));
     match declaration.kind {
         Kind::Provider if declaration.body.meta("alias").is_none() => None,
         Kind::Variable if is_reserved => Some(format!("invalid id: {name:?} is reserved, and cannot name a variable")),
         kind if kind != Kind::Provider && has_empty_id => Some("invalid id: it, or the id of a scope, is empty".into()),
-        _ => (!is_identifier(&name))
+        _ => (!is_identifier(name))
             .then(|| format!("invalid id {name:?}: use letters, digits, `_` and `-`, and start with a letter or `_`")),
     }
 }

@@ -1,5 +1,6 @@
 //! Lowers bodies into the document's blocks and attributes, and checks them against their member tables.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::sync::Arc;
@@ -139,11 +140,14 @@ impl<'a> Lowering<'a> {
     /// The contents of a block: leading meta-arguments, attributes, blocks, trailing meta-arguments.
     pub(super) fn items(&mut self, body: &Body, root_of: Option<Kind>) -> Vec<Item> {
         self.check_members(body);
-        let mut entries: Vec<_> = body.entries().iter().collect();
-        entries.sort_by_key(|entry| {
+        let place = |entry: &Entry| {
             let member = entry.key.member;
             (member.section, (member.nesting == Nesting::Block) != (member.section == Section::Trailing))
-        });
+        };
+        let mut entries = Cow::Borrowed(body.entries());
+        if !entries.is_sorted_by_key(place) {
+            entries.to_mut().sort_by_key(place);
+        }
         let (wrapper, reserved) = match root_of {
             Some(Kind::Action | Kind::Query) => ("config", None),
             Some(Kind::Resource | Kind::Data | Kind::Ephemeral) => ("_", Some(RESERVED_IN_RESOURCES)),
@@ -153,7 +157,7 @@ impl<'a> Lowering<'a> {
 
         let (mut items, mut wrapped) = (Vec::with_capacity(entries.len()), Vec::new());
         let mut section = Section::Arguments;
-        for entry in entries {
+        for entry in entries.iter() {
             let Entry { key, .. } = entry;
             if !items.is_empty() && key.member.section != section {
                 items.push(Item::Gap);

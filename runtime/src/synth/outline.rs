@@ -139,7 +139,8 @@ pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> Outline<'a> {
     let mut settings = Body::clone(&stack.settings);
     settings.set(Key::of(grammar::TERRAFORM, "required_providers"), providers.requirements(stack), settings.site);
     let mut locals = Body::new(&[], settings.site);
-    let (mut tops, mut scoped, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut tops, mut scoped, mut problems) =
+        (Vec::with_capacity(stack.declarations.len() + 2), Vec::new(), Vec::new());
     let mut unimplied = HashMap::new();
 
     for (index, declaration) in stack.declarations.iter().enumerate() {
@@ -150,7 +151,7 @@ pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> Outline<'a> {
         match declaration.placement {
             Placement::TopLevel if declaration.kind == Kind::Local => {
                 let value = top.body.get("value").cloned().unwrap_or(Node::Null);
-                locals.push(Key::named(&declaration.name(), UNKNOWN_ATTRIBUTE), value, declaration.site);
+                locals.push(Key::named(declaration.name(), UNKNOWN_ATTRIBUTE), value, declaration.site);
             }
             Placement::TopLevel => tops.push(top),
             Placement::InCheck(check) => scoped.push((check, top)),
@@ -195,7 +196,7 @@ fn element<'a>(
     }
     let labels = match declaration.kind {
         Kind::Provider => declaration.provider.into_iter().map(|it| providers.local_name(it).to_owned()).collect(),
-        _ => declaration.type_name.map(str::to_owned).into_iter().chain([declaration.name()]).collect(),
+        _ => declaration.type_name.into_iter().chain([declaration.name()]).map(str::to_owned).collect(),
     };
     Top::of(index, declaration, labels, body)
 }

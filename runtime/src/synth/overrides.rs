@@ -134,7 +134,9 @@ fn first_of_each_name(stack: &Stack) -> HashMap<String, usize> {
     let mut firsts = HashMap::new();
     for (at, element) in stack.declarations.iter().enumerate().rev() {
         let names = element.ids.last().into_iter().chain([&element.own_name]).map(ToString::to_string);
-        firsts.extend(names.chain([element.name()]).chain(element.type_name.map(Into::into)).map(|name| (name, at)));
+        firsts.extend(
+            names.chain([element.name().to_owned()]).chain(element.type_name.map(Into::into)).map(|name| (name, at)),
+        );
     }
     firsts
 }
@@ -160,7 +162,7 @@ fn name_distance(element: &Declaration, name: &str) -> Option<u8> {
         *element.own_name == *name,
         **id == *name || ends_with(&element.own_name, name),
         ends_with(name, id),
-        is_slip(&element.name(), name),
+        is_slip(element.name(), name),
     ];
     (0..).zip(likenesses).find_map(|(distance, is_like)| is_like.then_some(distance))
 }

@@ -1,0 +1,68 @@
+//! Storing once what the elements from a loop have in common. Most of a large stack's time goes to fresh memory.
+
+use std::ptr;
+use std::sync::Arc;
+
+use super::body::{Body, Entry};
+use super::merge::Effect;
+use super::node::{Form, Node};
+
+/// The comparison is recursive.
+const MAX_DEPTH: usize = 64;
+
+/// Replaces each part of `body` that equals the one at its place in `earlier`, down to the line that it came from.
+pub fn share(body: &mut Body, earlier: &Body) {
+    if body.depth() <= MAX_DEPTH {
+        bodies(body, earlier);
+    }
+}
+
+/// Whether they are equal. It goes on after a difference, since later parts may be equal again.
+fn bodies(body: &mut Body, earlier: &Body) -> bool {
+    let mut is_equal = ptr::eq(body.members, earlier.members)
+        && ptr::eq(body.site, earlier.site)
+        && body.entries.len() == earlier.entries.len();
+    for (entry, other) in body.entries.iter_mut().zip(&earlier.entries) {
+        is_equal &= is_same_call(entry, other) && nodes(&mut entry.value, &other.value);
+    }
+    is_equal
+}
+
+fn is_same_call(entry: &Entry, other: &Entry) -> bool {
+    ptr::eq(entry.key.member, other.key.member)
+        && (entry.key.is_known() && other.key.is_known())
+        && ptr::eq(entry.site, other.site)
+        && matches!(
+            (&entry.effect, &other.effect),
+            (Effect::Replaces, Effect::Replaces) | (Effect::Appends, Effect::Appends)
+        )
+}
+
+/// What has another owner is not looked into, so the work is no more than that of building the element.
+fn nodes(node: &mut Node, earlier: &Node) -> bool {
+    let is_equal = match (&mut *node, earlier) {
+        (Node::Null, Node::Null) => return true,
+        (Node::Bool(one), Node::Bool(other)) => return one == other,
+        (Node::Text(one), Node::Text(other)) | (Node::Number(one), Node::Number(other)) => return one == other,
+        (Node::Tree(one), Node::Tree(other)) if Arc::ptr_eq(one, other) => return true,
+        (Node::Body(one), Node::Body(other)) => Arc::get_mut(one).is_some_and(|one| bodies(one, other)),
+        (Node::Tree(one), Node::Tree(other)) => Arc::get_mut(one).is_some_and(|one| {
+            let is_same_form = match (&one.form, &other.form) {
+                (Form::List, Form::List) | (Form::Object, Form::Object) => true,
+                (Form::Member(one), Form::Member(other)) => ptr::eq(*one, *other),
+                _ => false,
+            };
+            let is_alike = is_same_form
+                && (one.class, one.layers, one.parts.len()) == (other.class, other.layers, other.parts.len());
+            one.parts
+                .iter_mut()
+                .zip(&other.parts)
+                .fold(is_alike, |is_equal, (part, other)| nodes(part, other) && is_equal)
+        }),
+        _ => false,
+    };
+    if is_equal {
+        *node = earlier.clone();
+    }
+    is_equal
+}

@@ -142,8 +142,14 @@ pub fn package_name(folder: &Path) -> Result<String, Error> {
     Ok(if is_usable { name } else { format!("infra-{name}").trim_end_matches('-').to_owned() })
 }
 
-const PROFILE: &str = "# This takes a quarter off the first build.\n\
-                       [profile.dev.package.terrabind]\ndebug = false\nincremental = false\n\n";
+/// Libraries keep their lines, so that an error can name the calls that led into a component.
+fn profile(package: &str) -> String {
+    format!(
+        "# Code that you do not edit builds faster without the compiler's caches and debug information.\n\
+         [profile.dev]\ndebug = \"line-tables-only\"\nincremental = false\npackage.terrabind.debug = false\n\
+         package.{package} = {{ debug = true, incremental = true }}\n\n"
+    )
+}
 
 fn manifest(setup: &Setup, runtime: &Runtime, is_member: bool) -> Result<String, Error> {
     let (name, workspace) = (package_name(&setup.folder)?, if is_member { "" } else { "[workspace]\n\n" });
@@ -158,7 +164,7 @@ fn manifest(setup: &Setup, runtime: &Runtime, is_member: bool) -> Result<String,
         false => format!("terrabind = {own}\n"),
     };
     // Cargo reads profiles only at the root of a workspace.
-    let profile = if is_member || setup.is_library { "" } else { PROFILE };
+    let profile = if is_member || setup.is_library { String::new() } else { profile(&name) };
     Ok(format!(
         "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\npublish = false\n\n\
          {workspace}{profile}[dependencies]\n{dependencies}"

@@ -3,7 +3,7 @@
 //! That `subnet_id` is given the id of something with no "subnet" in its name is not enough, since an `image_id` is
 //! rightly that of an `ami`. There must also be a sign that the two are different things.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use super::sources::Source;
 use crate::Stack;
@@ -51,14 +51,14 @@ enum Mistake {
 pub struct Kinds<'a> {
     stacks: &'a [Stack],
     /// The types of all elements, once they are needed.
-    types: Option<BTreeSet<&'static str>>,
+    types: Option<HashSet<&'static str>>,
     /// By the addresses of four names: the argument's, its element's type, the attribute's, and its element's type.
-    verdicts: BTreeMap<[usize; 4], Option<Mistake>>,
+    verdicts: HashMap<[usize; 4], Option<Mistake>>,
 }
 
 impl<'a> Kinds<'a> {
     pub fn new(stacks: &'a [Stack]) -> Self {
-        Self { stacks, types: None, verdicts: BTreeMap::new() }
+        Self { stacks, types: None, verdicts: HashMap::new() }
     }
 
     /// What is wrong with giving `source` to `argument`, which is in `body` of `owner`.
@@ -169,7 +169,7 @@ impl<'a> Kinds<'a> {
         is_wrong.then(|| parent.map_or(Mistake::OtherKind, |member| Mistake::Child(member.name)))
     }
 
-    fn types(&mut self) -> &BTreeSet<&'static str> {
+    fn types(&mut self) -> &HashSet<&'static str> {
         let elements = self.stacks.iter().flat_map(|stack| &stack.declarations);
         self.types.get_or_insert_with(|| elements.filter_map(|element| element.type_name).collect())
     }

@@ -1,6 +1,6 @@
 //! Where a value comes from, through collections, loops and locals.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use crate::expr::member::{self, Member};
 use crate::expr::node::{Form, Node};
@@ -25,14 +25,14 @@ const MAX_STEPS: usize = 8;
 pub struct Sources<'a> {
     stacks: &'a [Stack],
     /// The collection that each loop variable is an item of.
-    collections: BTreeMap<usize, &'a Node>,
+    collections: HashMap<usize, &'a Node>,
     /// By identity, for what can be reached many times.
-    known: BTreeMap<usize, Found<'a>>,
+    known: HashMap<usize, Found<'a>>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(stacks: &'a [Stack]) -> Self {
-        Self { stacks, collections: BTreeMap::new(), known: BTreeMap::new() }
+        Self { stacks, collections: HashMap::new(), known: HashMap::new() }
     }
 
     /// Says that `variable` is an item of `collection`.

@@ -88,7 +88,7 @@ impl<'a> Storage<'a> {
         let mut names =
             Vec::from_iter(others.into_iter().flatten().flatten().flat_map(|it| it.file_name().into_string()));
         names.push(DEFAULT_WORKSPACE.to_owned());
-        names.sort();
+        names.sort_unstable();
         let state =
             |name: String| self.local_state(folder, &name).filter(|file| file.exists()).map(|file| (name, file));
         names.into_iter().filter_map(state).collect()

@@ -87,7 +87,7 @@ pub fn limits(tops: &[Top]) -> Vec<Problem> {
 
 /// One problem for each provider whose elements come from bindings of two versions, unless the stack says which to take.
 fn mixed_versions(stack: &Stack) -> Vec<Problem> {
-    let mut first_pinned = BTreeMap::new();
+    let mut first_pinned = HashMap::new();
     let mut problems = BTreeMap::new();
     for element in &stack.declarations {
         let Some(ProviderInfo { source, version: Some(version) }) = element.provider else { continue };

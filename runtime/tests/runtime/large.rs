@@ -147,3 +147,37 @@ fn the_manifest_of_such_a_stack_has_the_lines_of_each_element() {
         assert_eq!(element.get("prevent_destroy").is_some(), index == 999);
     }
 }
+
+#[test]
+fn elements_from_one_line_keep_what_tells_them_apart() {
+    let values = |stack: &mut Stack| -> Vec<Token<Dynamic>> {
+        let [one, other] = ["one", "other"].map(|id| ConfigMapV1::new(stack, id, |c| c.metadata(|m| m)));
+        let objects = [
+            value!({ "a": [1] }),
+            value!({ "a": [1] }),
+            value!({ "a": ["1"] }),
+            value!({ "b": ["1"] }),
+            value!({ "b": ["1", true] }),
+            value!({ "b": ["1", false] }),
+            value!({ "b": { "1": false } }),
+            value!({ "b": { "1": null } }),
+            value!({ "b": one.metadata().name() }),
+            value!({ "b": one.metadata().uid() }),
+            value!({ "b": other.metadata().uid() }),
+            value!({ "b": other.metadata().uid() }),
+        ];
+        objects.into()
+    };
+    let mut stack = Stack::new("loop");
+    let mut elements = Vec::new();
+    for (at, value) in values(&mut stack).into_iter().enumerate() {
+        let expected = stack.render(&value).unwrap();
+        // Only what has no other owner is shared.
+        elements.push((TerraformData::new(&mut stack, format!("d{at}"), |d| d.input(value)), expected));
+    }
+    stack.set(&elements[0].0.input().attribute::<u8>("a"), 2);
+    elements[0].1 = "{ a = 2 }".into();
+    for (element, expected) in elements {
+        assert_eq!(stack.render(stack.input(&element.input()).unwrap()).unwrap(), expected);
+    }
+}

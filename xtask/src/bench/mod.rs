@@ -32,6 +32,7 @@ enum Row {
     Check,
     Source,
     BuildKubernetes,
+    BuildKubernetesInProject,
     BuildAws,
     BuildServices,
     Synth,
@@ -56,6 +57,7 @@ enum Work {
     GenerateAwsWithCdktn,
     GenerateCopies(usize),
     BuildKubernetes,
+    BuildKubernetesInProject,
     BuildKubernetesWithTerrars,
     BuildAws { features: &'static str },
     Synthesize(usize),
@@ -125,6 +127,12 @@ impl Bench<'_> {
             Row::BuildKubernetes => {
                 self.race("Debug build of all kubernetes", BuildKubernetes, "terrars", BuildKubernetesWithTerrars)
             }
+            Row::BuildKubernetesInProject => self.race(
+                "The same with the profile that `init` writes",
+                BuildKubernetesInProject,
+                "terrars, with cargo's own",
+                BuildKubernetesWithTerrars,
+            ),
             Row::BuildAws => {
                 self.race("Debug build of all aws", WHOLE_AWS, "terrars, kubernetes alone", BuildKubernetesWithTerrars)
             }
@@ -214,6 +222,7 @@ impl Bench<'_> {
             Work::GenerateAwsWithCdktn => peers::generate_with_cdktn(&self.aws_schema()?),
             Work::GenerateCopies(copies) => subject::generate_copies(copies),
             Work::BuildKubernetes => subject::build(&workspace::path("schemas/kubernetes.json"), ""),
+            Work::BuildKubernetesInProject => projects::build_bindings(&workspace::path("schemas/kubernetes.json")),
             Work::BuildKubernetesWithTerrars => peers::build_kubernetes_with_terrars(),
             Work::BuildAws { features } => subject::build(&self.aws_schema()?, features),
             Work::Synthesize(ingresses) => subject::synthesize(ingresses),

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -31,6 +31,17 @@ pub fn cold_build_at_first_release() -> Result<Cost> {
     first_run(&readme_example(&checkout, &checkout.join("target/debug/terrabind"), "shop-at-release")?)
 }
 
+/// Of the bindings alone, once the runtime is built.
+pub fn build_bindings(schema: &Path) -> Result<Cost> {
+    let package = project(&workspace::path(""), &subject::release_build()?, "with-bindings")?;
+    let mut generate = subject::generator(schema, &package.join("generated/bindings"))?;
+    workspace::run(generate.args(["--name", "all"]).stdout(Stdio::null()))?;
+    depend(&package, "terrabind-all.path = 'generated/bindings'")?;
+    let mut build = cargo_in(&package, "build");
+    workspace::run(build.args(["--package", "terrabind-all"]))?;
+    measure::median(&build, || workspace::run(cargo_in(&package, "clean").args(["--package", "terrabind-all"])))
+}
+
 pub fn edit_loop() -> Result<Cost> {
     let package = readme_example(&workspace::path(""), &subject::release_build()?, "shop")?;
     edited_runs(&package, "example.com")
@@ -48,7 +59,7 @@ pub fn aws_edit_loop(schema: &Path) -> Result<Cost> {
     fs::write(&settings, fs::read_to_string(&settings)? + &provider)?;
     depend(&package, "terrabind-aws.path = 'generated/aws'")?;
     for command in ["generate", "sync"] {
-        workspace::run(Command::new(&terrabind).arg(command).current_dir(&package))?;
+        workspace::run(Command::new(&terrabind).arg(command).current_dir(&package).stdout(Stdio::null()))?;
     }
     edited_runs(&package, "container image")
 }
@@ -80,7 +91,10 @@ fn readme_example(checkout: &Path, terrabind: &Path, name: &str) -> Result<PathB
 fn project(checkout: &Path, terrabind: &Path, name: &str) -> Result<PathBuf> {
     let package = scratch(name);
     workspace::remove(&package)?;
-    workspace::run(Command::new(terrabind).arg("init").arg(&package).arg("--runtime").arg(checkout.join("runtime")))?;
+    let mut init = Command::new(terrabind);
+    // Standard output is kept for the table.
+    init.arg("init").arg(&package).arg("--runtime").arg(checkout.join("runtime")).stdout(Stdio::null());
+    workspace::run(&mut init)?;
     Ok(package)
 }
 

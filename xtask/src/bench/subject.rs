@@ -102,7 +102,7 @@ pub fn release_build() -> Result<PathBuf> {
     Ok(workspace::path(format!("target/release/terrabind{EXE_SUFFIX}")))
 }
 
-fn generator(schema: &Path, out: &Path) -> Result<Command> {
+pub fn generator(schema: &Path, out: &Path) -> Result<Command> {
     let mut generate = Command::new(release_build()?);
     generate.args(["generate", "--runtime"]).arg(workspace::path("runtime"));
     generate.arg("--schema").arg(schema).arg("--out").arg(out);

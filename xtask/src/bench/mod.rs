@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: terrabind beside its peers, in one run. docs/benchmarks.md describes each row.
 
+mod editor;
 mod growth;
 mod measure;
 mod peers;
@@ -42,6 +43,7 @@ enum Row {
     ColdBuild,
     EditLoop,
     EditLoopAws,
+    Editor,
     PlanStacks,
     PlanStacksParallel,
     LearnAws,
@@ -66,6 +68,7 @@ enum Work {
     ColdBuildAtFirstRelease,
     EditLoop,
     EditLoopAws,
+    FirstCompletion,
     PlanStacks { parallel: usize },
     PlanStacksInALoop,
     LearnAws,
@@ -156,8 +159,9 @@ impl Bench<'_> {
                 projects::FIRST_RELEASE,
                 ColdBuildAtFirstRelease,
             ),
-            Row::EditLoopAws => self.alone("The same in the aws example", EditLoopAws),
             Row::EditLoop => self.alone("From an edit of it to new output", EditLoop),
+            Row::EditLoopAws => self.alone("The same in the aws example", EditLoopAws),
+            Row::Editor => self.alone("rust-analyzer's first completion there", FirstCompletion),
             Row::PlanStacks => {
                 self.share("A second plan of 20 stacks", PlanStacks { parallel: 1 }, LOOP, PlanStacksInALoop)
             }
@@ -233,6 +237,7 @@ impl Bench<'_> {
             Work::ColdBuild => projects::cold_build(),
             Work::ColdBuildAtFirstRelease => projects::cold_build_at_first_release(),
             Work::EditLoopAws => projects::aws_edit_loop(&self.aws_schema()?),
+            Work::FirstCompletion => editor::first_completion(&projects::aws_example(&self.aws_schema()?)?),
             Work::EditLoop => projects::edit_loop(),
             Work::PlanStacks { parallel } => stacks::plan(&self.tools.provide()?, parallel),
             Work::PlanStacksInALoop => stacks::plan_in_a_loop(&self.tools.provide()?),

@@ -48,6 +48,10 @@ pub fn edit_loop() -> Result<Cost> {
 }
 
 pub fn aws_edit_loop(schema: &Path) -> Result<Cost> {
+    edited_runs(&aws_example(schema)?, "container image")
+}
+
+pub fn aws_example(schema: &Path) -> Result<PathBuf> {
     let terrabind = subject::release_build()?;
     let package = project(&workspace::path(""), &terrabind, "aws-service")?;
     for file in fs::read_dir(workspace::path(AWS_EXAMPLE))? {
@@ -61,7 +65,7 @@ pub fn aws_edit_loop(schema: &Path) -> Result<Cost> {
     for command in ["generate", "sync"] {
         workspace::run(Command::new(&terrabind).arg(command).current_dir(&package).stdout(Stdio::null()))?;
     }
-    edited_runs(&package, "container image")
+    Ok(package)
 }
 
 fn first_run(package: &Path) -> Result<Cost> {

@@ -161,7 +161,7 @@ fn deployed(element: &Declaration, instances: &HashMap<[Option<&str>; 3], Vec<&V
         _ => return Err(format!("the state does not hold {}", element.address())),
     };
     let name = element.name();
-    let instances = instances.get(&[Some(mode), element.type_name, Some(&name)]).map_or(&[][..], Vec::as_slice);
+    let instances = instances.get(&[Some(mode), element.type_name, Some(name)]).map_or(&[][..], Vec::as_slice);
     let values = |instance: &&Value| exact(&instance["values"]);
     Ok(match element.repetition {
         Repetition::Once => instances.iter().find(|instance| instance["index"].is_null()).map_or(Node::Null, values),

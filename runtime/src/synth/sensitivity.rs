@@ -201,7 +201,7 @@ impl<'a> Sensitivity<'a> {
     fn is_opaque(&self, stack: &Stack, element: &Declaration) -> bool {
         element.kind == Kind::Module
             || !element.overrides.is_empty()
-            || self.overridden.contains(&(stack.name(), &element.name()))
+            || self.overridden.contains(&(stack.name(), element.name()))
     }
 }
 

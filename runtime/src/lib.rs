@@ -47,7 +47,7 @@ pub mod builtin;
 pub use app::App;
 pub use builder::adding::adding;
 pub use builder::items::{BuildEach, Items, KeyedItems};
-pub use builder::{Blank, Build, Builder, Finished, Given, Missing, whole};
+pub use builder::{Blank, Build, Builder, Finished, Given, Missing, OverrideArgument, whole};
 pub use engine::Engine;
 pub use error::{Error, Problem, Result};
 pub use expr::arg::{Arg, Optional, Required};

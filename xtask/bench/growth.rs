@@ -7,12 +7,12 @@ use terrabind::WarningKind;
 use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
 use terrabind::testing::assert_element;
-use terrabind_kubernetes::resource::ConfigMapV1;
+use terrabind_kubernetes::resource::{ConfigMapV1, IngressV1};
 
 type Outcome = terrabind::Result<()>;
 type Work = fn(usize) -> Outcome;
 
-const WORKS: [(&str, Work); 14] = [
+const WORKS: [(&str, Work); 19] = [
     ("assert-each", assert_each),
     ("render-each", render_each),
     ("json-of-each-stack", json_of_each_stack),
@@ -24,6 +24,11 @@ const WORKS: [(&str, Work); 14] = [
     ("override-new-blocks", override_new_blocks),
     ("add-keys", add_keys),
     ("set-keys", set_keys),
+    ("reset-keys", reset_keys),
+    ("update-with-keys", update_with_keys),
+    ("update-with-blocks", update_with_blocks),
+    ("set-in-blocks", set_in_blocks),
+    ("set-items", set_items),
     ("read-state-keys", read_state_keys),
     ("allow-each-warning", allow_each_warning),
     ("rename-and-move-each", rename_and_move_each),
@@ -133,6 +138,42 @@ fn set_keys(count: usize) -> Outcome {
     let mut stack = Stack::new("large");
     let map = ConfigMapV1::new(&mut stack, "map", |c| c.metadata(|m| m));
     keys(count).for_each(|key| stack.set(&map.metadata().labels().get(key), "a"));
+    print(&stack)
+}
+
+fn reset_keys(count: usize) -> Outcome {
+    let mut stack = Stack::new("large");
+    let data = BTreeMap::from_iter(keys(count).map(|key| (key, "a")));
+    let map = ConfigMapV1::new(&mut stack, "map", |c| c.metadata(|m| m).data(data));
+    keys(count).for_each(|key| stack.reset(&map.data().get(key)));
+    print(&stack)
+}
+
+fn update_with_keys(count: usize) -> Outcome {
+    let mut stack = Stack::new("large");
+    let map = ConfigMapV1::new(&mut stack, "map", |c| c.metadata(|m| m));
+    keys(count).for_each(|key| stack.update(&map.metadata(), |m| m.labels(adding([(key, "a")]))));
+    print(&stack)
+}
+
+fn update_with_blocks(count: usize) -> Outcome {
+    let mut stack = Stack::new("large");
+    let ingress = IngressV1::new(&mut stack, "web", |i| i.metadata(|m| m).spec(|s| s));
+    keys(count).for_each(|key| stack.update(&ingress.spec(), |s| s.rule(|r| r.host(key))));
+    print(&stack)
+}
+
+fn set_in_blocks(count: usize) -> Outcome {
+    let mut stack = Stack::new("large");
+    let ingress = IngressV1::new(&mut stack, "web", |i| i.metadata(|m| m).spec(|s| s.rule_each(0..count, |r, _| r)));
+    keys(count).enumerate().for_each(|(at, key)| stack.set(&ingress.spec().rule().get(at).host(), key));
+    print(&stack)
+}
+
+fn set_items(count: usize) -> Outcome {
+    let mut stack = Stack::new("large");
+    let names = stack.local("names", Vec::from_iter(keys(count)));
+    (0..count).for_each(|at| stack.set(&names.get(at), "a"));
     print(&stack)
 }
 

@@ -81,6 +81,12 @@ impl Names {
         name
     }
 
+    /// Brings the trait at `path` into each file that calls `method`.
+    pub fn import_method(&mut self, path: &str, method: &'static str) -> &'static str {
+        self.imports.insert(method.to_owned(), format!("{path} as _"));
+        method
+    }
+
     /// A name for a new type of the program's own.
     pub fn declare_type(&mut self, wish: &str) -> String {
         self.declare_in("types", wish, "Settings")

@@ -37,8 +37,10 @@ impl Record {
     pub fn of(job: &Job) -> Option<Self> {
         let SchemaSource::File(schema) = &job.schema else { return None };
         schema.metadata().ok().filter(|it| job.is_provider() && it.is_file() && it.len() >= MIN_BYTES)?;
-        let program = env::current_exe().and_then(|path| path.metadata()).ok()?;
-        let settings = (job, Package::new(job).ok()?, job.shortfall(), program.len(), program.modified().ok()?);
+        // Where all files have one time, as under Nix, the path tells programs apart.
+        let (path, file) = env::current_exe().and_then(|path| Ok((path.canonicalize()?, path.metadata()?))).ok()?;
+        let program = (env!("CARGO_PKG_VERSION"), path, file.len(), file.modified().ok()?);
+        let settings = (job, Package::new(job).ok()?, job.shortfall(), program);
         let stored = Vec::from_iter(job.stored_files());
         let stored: Option<Vec<_>> = stored.par_iter().map(|path| Some(digest([fs::read(path).ok()?]))).collect();
         let name = digest([normalize(&job.out).ok()?.as_os_str().as_encoded_bytes()]);

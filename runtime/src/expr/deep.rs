@@ -1,4 +1,4 @@
-//! The limits of expressions, and room to recurse over deep ones.
+//! The limits of expressions, and threads with room to recurse over deep ones.
 
 use std::sync::{Mutex, PoisonError};
 use std::thread;

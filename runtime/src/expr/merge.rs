@@ -178,7 +178,7 @@ impl Body {
     }
 }
 
-/// The entries of both maps, with those of `later` winning. A large map is extended where it lies.
+/// The entries of both maps, with those of `later` winning. A large map with no other owner is extended where it lies.
 pub fn overlaid(earlier: Node, later: Node) -> Node {
     let named = later.entries().filter(|_| earlier.is_large_map()).and_then(|entries| {
         let named: Vec<_> = entries.iter().map(|[key, value]| Some((key.as_text()?, value))).collect::<Option<_>>()?;

@@ -295,15 +295,25 @@ impl Tree {
         outcome
     }
 
-    /// Sets an entry of an object where it lies.
+    /// Sets an entry of a large map where it lies, or removes it for an unset value. The last entry then takes its place.
     pub fn put(&mut self, name: &str, value: Node) {
         if !value.is_absent() {
             self.layers = self.layers.shared(value.layers().inside(Collection::Map));
         }
-        match self.table().get(name) {
-            Some(&at) => self.change(2 * at + 1, |earlier| *earlier = value),
-            None => [Node::text(name), value].into_iter().for_each(|part| self.push(part)),
+        match (self.place_of(name), value) {
+            (None, Node::Unset) => {}
+            (Some(at), Node::Unset) => {
+                self.size -= self.parts.swap_remove(at).size() + self.parts.swap_remove(at - 1).size();
+                self.positions.replace(name, self.parts.get(at - 1).and_then(Node::as_text));
+            }
+            (Some(at), value) => self.change(at, |earlier| *earlier = value),
+            (None, value) => [Node::text(name), value].into_iter().for_each(|part| self.push(part)),
         }
+    }
+
+    /// Which part of an object is the value under `name`.
+    pub fn place_of(&self, name: &str) -> Option<usize> {
+        self.table().get(name).map(|at| 2 * at + 1)
     }
 
     fn table(&self) -> &HashMap<Box<str>, usize> {

@@ -18,6 +18,15 @@ impl Positions {
         self.0.get_or_init(|| Box::new(named.collect()))
     }
 
+    /// Forgets `name`, whose position goes to `successor`.
+    pub fn replace(&mut self, name: &str, successor: Option<&str>) {
+        if let Some(table) = self.0.get_mut()
+            && let (Some(at), Some(successor)) = (table.remove(name), successor)
+        {
+            table.insert(successor.into(), at);
+        }
+    }
+
     pub fn note(&mut self, name: &str, at: usize) {
         if let Some(table) = self.0.get_mut() {
             table.entry(name.into()).or_insert(at);

@@ -1,6 +1,6 @@
 //! Files that go beside the synthesized configuration.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -64,6 +64,10 @@ struct Folder<'a> {
 impl<'a> Copies<'a> {
     pub fn of(root: &Path, stacks: &[Placed<'a>]) -> Result<Self, Failure> {
         let mut all = Self::default();
+        let has_copies = stacks.iter().any(|placed| !placed.stack.copied_folders.is_empty());
+        let folders = stacks.iter().filter(|placed| has_copies && placed.folder != ROOT);
+        let folders: HashSet<_> =
+            folders.map(|placed| comparable(&root.join(placed.folder))).collect::<Result<_, _>>()?;
         for Placed { stack, folder, .. } in stacks {
             let (to, mut own) = (root.join(folder), Self::default());
             for from in &stack.copied_folders {
@@ -73,9 +77,8 @@ impl<'a> Copies<'a> {
                         io::Error::other("a copied folder cannot hold the output folder"),
                     ));
                 }
-                let others = stacks.iter().filter(|other| ![*folder, ROOT].contains(&other.folder));
-                let others = others.map(|other| comparable(&root.join(other.folder)));
-                own.add(from, &to, &own_paths(stack, &to).chain(others).collect::<Result<Vec<_>, _>>()?)?;
+                let (home, kept) = (comparable(&to)?, own_paths(stack, &to).collect::<Result<HashSet<_>, _>>()?);
+                own.add(from, &to, &|path| kept.contains(path) || (path != home && folders.contains(path)))?;
             }
             let entry = |(copy, from): (&PathBuf, &PathBuf)| {
                 Ok((relative(&to, copy).replacen("./", "", 1), digest(from).map_err(blame(from))?))
@@ -117,12 +120,12 @@ impl<'a> Copies<'a> {
         Ok(warnings)
     }
 
-    fn add(&mut self, from: &Path, to: &Path, kept: &[PathBuf]) -> Result<(), Failure> {
+    fn add(&mut self, from: &Path, to: &Path, is_kept: &dyn Fn(&Path) -> bool) -> Result<(), Failure> {
         for entry in fs::read_dir(from).map_err(blame(from))? {
             let name = entry.map_err(blame(from))?.file_name();
             let (from, to) = (from.join(&name), to.join(&name));
             let (kind, place) = (fs::metadata(&from).map_err(blame(&from))?, comparable(&to)?);
-            let refusal = if kept.iter().any(|kept| place.starts_with(kept)) {
+            let refusal = if place.ancestors().any(is_kept) {
                 "its copy would take the place of state, or of a file of the engine's or terrabind's; move it away"
             } else if !kind.is_dir() && !kind.is_file() {
                 "this is no file or folder"
@@ -133,7 +136,7 @@ impl<'a> Copies<'a> {
             } else {
                 self.wanted.insert(to.clone(), from.clone());
                 if kind.is_dir() {
-                    self.add(&from, &to, kept)?;
+                    self.add(&from, &to, is_kept)?;
                 }
                 continue;
             };

@@ -133,7 +133,7 @@ impl Stack {
     #[track_caller]
     pub(crate) fn element_texts(&self) -> Result<Vec<(usize, String)>> {
         let (survey, tops, _) = Survey::of(self)?;
-        let (all, mut lowering) = (tops.iter().flat_map(|top| top.inner.iter().chain([top])), survey.lowering(self));
+        let (all, mut lowering) = (tops.iter().flat_map(Top::with_inner), survey.lowering(self));
         let texts = all.filter_map(|top| Some((top.element?.0, Format::Json.print_alone(lowering.top(top)))));
         let texts = deep::with_room(survey.levels, || texts.collect())?;
         survey.judge(&lowering).map(|()| texts)

@@ -39,7 +39,7 @@ struct Edge<'a> {
 }
 
 pub fn warnings<'a>(place: Place<'_>, mentions: impl Iterator<Item = &'a Mention> + Clone) -> Vec<Warning> {
-    // A handle exists only after its element, so it takes an edit to point forward.
+    // In most stacks every reference is to an earlier element.
     if mentions.clone().all(|mention| mention.from.is_some_and(|from| mention.to < from)) {
         return Vec::new();
     }

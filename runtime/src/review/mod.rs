@@ -43,7 +43,7 @@ impl<'a> Review<'a> {
 
     /// Call it just before `top` is lowered: most of a walk's time goes to fetching a block from memory.
     pub fn look_at(&mut self, top: &'a Top<'a>) {
-        for top in top.inner.iter().chain([top]) {
+        for top in top.with_inner() {
             let Some((index, element)) = top.element else { continue };
             let found =
                 self.rules.warnings(element, top).into_iter().chain(self.arguments.warnings(element, &top.body));

@@ -99,16 +99,6 @@ pub trait Provider: Object<Builder: Builder> + 'static {
     /// The version that the bindings were generated from, where that is known.
     const VERSION: Option<&str>;
 
-    /// Names a configuration that the stack's caller passes, when the stack is used as a module: `configuration_aliases`.
-    #[track_caller]
-    fn passed_in(stack: &mut Stack, alias: impl AsRef<str>) -> Self {
-        let mut body = Body::here(Self::MEMBERS);
-        body.set(Key::of(grammar::PROVIDER_META, "alias"), Node::text(alias.as_ref()), Location::caller());
-        let handle = register(stack, (Kind::Provider, None, Self::INFO), "", body, Repetition::Once);
-        stack.declarations.last_mut().into_iter().for_each(|added| added.placement = Placement::Nowhere);
-        handle
-    }
-
     /// Declares a configuration for each item, under one alias. Only OpenTofu has this.
     #[track_caller]
     fn for_each<I: IntoValue<Type: Instances>, B: Builder<Complete = Self::Builder> + Finished>(
@@ -120,6 +110,18 @@ pub trait Provider: Object<Builder: Builder> + 'static {
         let (mut body, repetition) = repeated(grammar::PROVIDER_META, items, build);
         body.set(Key::of(grammar::PROVIDER_META, "alias"), Node::text(alias.as_ref()), Location::caller());
         register(stack, (Kind::Provider, None, Self::INFO), "", body, repetition)
+    }
+}
+
+impl Stack {
+    /// Names a provider's configuration that the caller passes, when the stack is used as a module: `configuration_aliases`.
+    #[track_caller]
+    pub fn passed_in<P: Provider>(&mut self, alias: impl AsRef<str>) -> P {
+        let mut body = Body::here(P::MEMBERS);
+        body.set(Key::of(grammar::PROVIDER_META, "alias"), Node::text(alias.as_ref()), Location::caller());
+        let handle = register(self, (Kind::Provider, None, P::INFO), "", body, Repetition::Once);
+        self.declarations.last_mut().into_iter().for_each(|added| added.placement = Placement::Nowhere);
+        handle
     }
 }
 

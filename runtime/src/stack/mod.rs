@@ -101,9 +101,9 @@ pub struct Stack {
     policy: Watched<Policy>,
     pub(crate) assets: Vec<AssetCopy>,
     /// Folders whose files go beside the output.
-    pub(crate) copied_folders: Vec<PathBuf>,
+    pub(crate) copied_folders: Watched<Vec<PathBuf>>,
     /// Those of them whose modules are called at their copies.
-    pub(crate) mirrored_folders: Vec<PathBuf>,
+    pub(crate) mirrored_folders: Watched<Vec<PathBuf>>,
     scopes: Vec<Arc<str>>,
     /// What the elements that are being declared get from the calls around them, outermost first.
     inherited: Vec<Inherited>,
@@ -130,8 +130,8 @@ impl Stack {
             problems: Watched::default(),
             policy: Watched::default(),
             assets: Vec::new(),
-            copied_folders: Vec::new(),
-            mirrored_folders: Vec::new(),
+            copied_folders: Watched::default(),
+            mirrored_folders: Watched::default(),
             scopes: Vec::new(),
             inherited: Vec::new(),
             naming: |ids| ids.join("_"),

@@ -75,7 +75,7 @@ impl Rewrite {
             _ if is_whole(name) => return Err("the document is edited by its members".into()),
             _ => (name, rest, false),
         };
-        if body.change(name, self.site, |member, value| self.put_in_place(value, member, rest)) {
+        if body.change(name, self.site, |member, value| self.in_place(value, member, member.value_layers(), rest)) {
             return Ok(());
         }
         let earlier = body.find(name);
@@ -100,29 +100,59 @@ impl Rewrite {
         Ok(())
     }
 
-    /// Sets a key of a large map where that lies, if `steps` plainly lead to one. All else copies what it changes.
-    fn put_in_place(&self, value: &mut Node, member: &'static Member, steps: &[Step]) -> bool {
-        let Change::Replace(new) = &self.change else { return false };
-        let is_plain_map = member.nesting == Nesting::Plain && value.is_large_map();
-        let items = value.items().map_or(0, <[_]>::len);
-        match (value, steps) {
-            (Node::Tree(map), [Step::Name(name) | Step::Key(name)]) if is_plain_map && new.is_set() => {
+    /// Makes the change where `value` lies, if `steps` plainly lead there. Copying a collection for each edit of an
+    /// item would take time that grows with the square.
+    fn in_place(&self, value: &mut Node, member: &'static Member, layers: Layers, steps: &[Step]) -> bool {
+        let (is_large_map, items) = (value.is_large_map(), value.items().map_or(0, <[_]>::len));
+        let is_plain = member.nesting == Nesting::Plain;
+        // A local, or an argument of any type.
+        let is_untyped = is_plain && layers == Layers::NONE;
+        match (value, steps, &self.change) {
+            (Node::Tree(map), [Step::Name(name) | Step::Key(name)], Change::Replace(new))
+                if is_large_map && is_plain =>
+            {
                 Arc::make_mut(map).put(name, new.clone());
                 true
             }
-            (Node::Tree(list), [Step::Index(at), rest @ ..])
-                if *at < items && member.value_layers() != Layers::NONE =>
+            (Node::Tree(map), [Step::Name(name) | Step::Key(name), rest @ ..], _)
+                if is_large_map && (is_untyped || layers.outer() == Some(Collection::Map)) =>
             {
-                Arc::make_mut(list).change(*at, |item| self.put_in_place(item, member, rest))
+                let Some(at) = map.place_of(name) else { return false };
+                Arc::make_mut(map).change(at, |item| self.in_item(item, member, layers.inner(), rest))
             }
-            (value @ Node::Body(_), [Step::Index(0), rest @ ..]) if member.is_wrapped() => {
-                matches!(rest, [Step::Name(_), ..]) && self.put_in_place(value, member, rest)
+            (Node::Tree(list), [Step::Index(at), rest @ ..], _)
+                if *at < items && (is_untyped || layers != Layers::NONE) =>
+            {
+                Arc::make_mut(list).change(*at, |item| self.in_item(item, member, layers.inner(), rest))
             }
-            (Node::Body(body), [Step::Name(name) | Step::Key(name), rest @ ..]) => {
-                Arc::make_mut(body).change(name, self.site, |member, value| self.put_in_place(value, member, rest))
+            (value @ Node::Body(_), [Step::Index(0), rest @ ..], _)
+                if member.is_wrapped() && layers == Layers::NONE =>
+            {
+                !matches!(rest, [Step::Index(_) | Step::Key(_), ..]) && self.in_place(value, member, layers, rest)
+            }
+            (Node::Body(body), [], Change::Merge(later)) if layers == Layers::NONE => {
+                Arc::make_mut(body).merge(later.clone());
+                true
+            }
+            (Node::Body(body), [Step::Name(name) | Step::Key(name), rest @ ..], _) => {
+                Arc::make_mut(body)
+                    .change(name, self.site, |member, value| self.in_place(value, member, member.value_layers(), rest))
             }
             _ => false,
         }
+    }
+
+    /// Changes an item of a collection, unless that would change what is known of the collection.
+    fn in_item(&self, item: &mut Node, member: &'static Member, layers: Layers, steps: &[Step]) -> bool {
+        let earlier = (item.layers(), item.is_absent());
+        (item.layers() == Layers::NONE && self.in_place(item, member, layers, steps))
+            || match self.rewritten(item.clone(), member, layers, steps) {
+                Ok(later) if later.is_set() && (later.layers(), later.is_absent()) == earlier => {
+                    *item = later;
+                    true
+                }
+                _ => false,
+            }
     }
 
     fn rewritten(&self, value: Node, member: &'static Member, layers: Layers, steps: &[Step]) -> Result<Node, String> {

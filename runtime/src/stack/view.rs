@@ -40,6 +40,8 @@ impl Stack {
 
     /// Has synthesis call `check` on every element, and report each `Err` as a problem of that element.
     ///
+    /// It should depend on nothing but the stack: `render` and the assertions keep its verdicts until the next edit.
+    ///
     /// ```
     /// use terrabind::Kind;
     /// use terrabind::prelude::*;

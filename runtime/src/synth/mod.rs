@@ -46,7 +46,7 @@ pub fn lower_part<T: Send>(
 ) -> Result<T> {
     let known = stack.remembered(|| -> Result<_> {
         let (survey, tops, _) = Survey::of(stack)?;
-        let all = tops.iter().flat_map(|top| top.inner.iter().chain([top]));
+        let all = tops.iter().flat_map(Top::with_inner);
         Ok((survey, HashMap::<_, _>::from_iter(all.filter_map(Detached::of))))
     });
     let (survey, blocks) = Result::as_ref(&known).map_err(Error::clone)?;
@@ -56,7 +56,7 @@ pub fn lower_part<T: Send>(
     let top = index.and_then(|at| Detached::top(blocks, at, stack));
     let levels = match &top {
         Some(output) if output.kind() == Some(Kind::Output) => survey.levels,
-        top => top.iter().flat_map(|top| top.inner.iter().chain([top])).map(|top| top.body.depth()).sum(),
+        top => top.iter().flat_map(Top::with_inner).map(|top| top.body.depth()).sum(),
     };
     let mut lowering = survey.lowering(stack);
     let printed = deep::with_room(levels + outsider.depth(), || print(top, &mut lowering))?;

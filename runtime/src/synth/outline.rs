@@ -68,6 +68,11 @@ impl<'a> Top<'a> {
         Self { repetition: &element.repetition, element: Some((index, element)), ..top }
     }
 
+    /// Its inner blocks, and then itself.
+    pub fn with_inner(&self) -> impl Iterator<Item = &Self> {
+        self.inner.iter().chain([self])
+    }
+
     pub fn kind(&self) -> Option<Kind> {
         self.element.map(|(_, declaration)| declaration.kind)
     }

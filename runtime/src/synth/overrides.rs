@@ -94,7 +94,7 @@ impl Overriding<'_, '_> {
     fn warn_of_near_name(&mut self, stack: &Stack, one: &Override, keyword: &str, labels: &[String]) {
         let Some((name, type_name)) = labels.split_last() else { return };
         let type_name = type_name.first().map(String::as_str);
-        let is_named = |element: &Declaration| **element.renamed.as_ref().unwrap_or(&element.own_name) == **name;
+        let is_named = |element: &Declaration| element.name() == name;
         let distance = |element: &Declaration| match (element.kind.keyword() == keyword, element.type_name) {
             _ if element.kind == Kind::Provider => None,
             // It has no block at the top on purpose, or an earlier override has removed that.
@@ -105,7 +105,7 @@ impl Overriding<'_, '_> {
             _ => None,
         };
         self.searches += 1;
-        let searched = if self.searches <= MAX_SEARCHES {
+        let searched = if self.searches.saturating_mul(stack.declarations.len()) <= MAX_COMPARISONS {
             Vec::from_iter(stack.declarations.iter())
         } else {
             let first_with = self.first_with.get_or_insert_with(|| first_of_each_name(stack));
@@ -149,7 +149,7 @@ fn label(step: &Step) -> Option<String> {
 }
 
 /// Past this many, only the first element of its type or name is looked at, so that time does not grow with the square.
-const MAX_SEARCHES: usize = 100;
+const MAX_COMPARISONS: usize = 2_000_000;
 const SLIP: u8 = 3;
 const OF_ONE_TYPE: u8 = 4;
 

@@ -7,7 +7,7 @@ use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
 use terrabind::testing::assert_element;
 use terrabind::{Engine, WarningKind};
-use terrabind_kubernetes::resource::ConfigMapV1;
+use terrabind_kubernetes::resource::{ConfigMapV1, IngressV1};
 
 use crate::json_at;
 
@@ -180,4 +180,46 @@ fn elements_from_one_line_keep_what_tells_them_apart() {
     for (element, expected) in elements {
         assert_eq!(stack.render(stack.input(&element.input()).unwrap()).unwrap(), expected);
     }
+}
+
+#[test]
+fn edits_of_single_items_reach_only_those_and_no_earlier_copy() {
+    let mut stack = Stack::new("large");
+    let [web, twin] = ["web", "twin"].map(|id| {
+        IngressV1::new(&mut stack, id, |i| i.metadata(|m| m).spec(|s| s.rule_each(0..50, |r, _| r.host("old"))))
+    });
+    let lists = stack.local("lists", BTreeMap::from_iter((0..50).map(|at| (format!("k{at}"), vec![0, 0]))));
+    let before = stack.input(&lists).unwrap();
+    let (mut labels, mut hosts, mut numbers) =
+        (BTreeMap::new(), vec![json!({ "host": "old" }); 50], json!(before.literal()));
+
+    for (step, (key, value)) in assignments().enumerate() {
+        stack.update(&web.metadata(), |m| m.labels(adding([(&key, &value)])));
+        labels.insert(key, value.clone());
+        // The map grows and shrinks across the size at which it gets a table.
+        for gone in (0..step / 100).map(|more| format!("k{}", (step * 11 + more * 37) % 100)) {
+            stack.reset(&web.metadata().labels().get(&gone));
+            labels.remove(&gone);
+        }
+        stack.update(&web.spec(), |s| s.rule(|r| r.host("new")));
+        hosts.push(json!({ "host": "new" }));
+        stack.set(&web.spec().rule().get(step * 7 % 50 + step / 2).host(), &value);
+        hosts[step * 7 % 50 + step / 2] = json!({ "host": value });
+        stack.set(&lists.get(format!("k{}", step % 49)).get(step % 2), step);
+        numbers[format!("k{}", step % 49)][step % 2] = json!(step);
+        assert_eq!(stack.input(&web.metadata().labels()).and_then(|it| it.literal()), Some(labels.clone()));
+    }
+    assert_eq!(json_at(&stack, "/resource/kubernetes_ingress_v1/web/spec/rule"), json!(hosts));
+    assert_eq!(json_at(&stack, "/locals/lists"), numbers);
+    assert_eq!(json!(before.get("k1").literal()), json!([0, 0]));
+    assert_eq!(stack.element_to_hcl(&twin).unwrap().matches(r#"host = "old""#).count(), 50);
+}
+
+#[test]
+fn a_mistyped_override_is_noticed_after_many_that_are_meant() {
+    let mut stack = Stack::new("large");
+    stack.local("region", "north");
+    (0..500).for_each(|at| stack.override_path(&format!("locals.made_{at}"), at));
+    stack.override_path("locals.regoin", "south");
+    assert!(stack.warnings().unwrap().iter().any(|it| it.message().contains("did you mean local.region?")));
 }

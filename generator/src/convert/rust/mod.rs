@@ -8,6 +8,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::hcl::tree::Arithmetic;
 
+/// The one method whose trait is not in the prelude.
+pub const OVERRIDE_ARGUMENT: &str = "override_argument";
+
 #[derive(Clone)]
 pub enum Code {
     /// A path or a keyword.
@@ -293,11 +296,15 @@ impl Code {
         names
     }
 
-    /// Adds the words that start a path or stand in a turbofish, and so may need a `use`.
+    /// Adds the words that may need a `use`: those that start a path or stand in a turbofish, and a trait's method.
     fn collect_words<'a>(&'a self, words: &mut BTreeSet<&'a str>) {
         match self {
             Self::Word(path) | Self::Call(path, _) => words.extend(path_starts(path)),
-            Self::Chain(_, links) => words.extend(links.iter().flat_map(|link| path_starts(&link.method).skip(1))),
+            Self::Chain(_, links) => {
+                for Link { method, .. } in links {
+                    words.extend(path_starts(method).skip(usize::from(method != OVERRIDE_ARGUMENT)));
+                }
+            }
             _ => {}
         }
         self.children().into_iter().for_each(|child| child.collect_words(words));

@@ -99,7 +99,8 @@ impl Program {
                 continue;
             }
             let section = if module.starts_with("std::") { 0 } else { 1 + u8::from(module.starts_with("crate::")) };
-            let item = if item == name { name.clone() } else { format!("{item} as {name}") };
+            let item =
+                if item == name || item.ends_with(" as _") { item.to_owned() } else { format!("{item} as {name}") };
             modules.entry((section, module)).or_default().push(item);
         }
         let (mut text, mut previous) = (String::new(), None);

@@ -61,6 +61,7 @@ impl Module<'_> {
                 children.push(child.ident.to_string());
             }
         }
+        facts.extend(lists_by_alias(&facts));
         let listed = children.par_iter().map(|name| {
             let plain = file.with_file_name(name).with_extension("rs");
             let file = if plain.exists() { plain } else { file.with_file_name(name).join("mod.rs") };
@@ -99,6 +100,18 @@ impl Module<'_> {
         };
         Ok(matches!(visibility, Visibility::Public(_)).then_some((attributes, facts)))
     }
+}
+
+/// `AList = List<BOutputReference>` is also a list of `AOutputReference`, if that is another name for the same type.
+fn lists_by_alias(facts: &[String]) -> Vec<String> {
+    let names: HashMap<_, _> = facts.iter().filter_map(|fact| fact.split_once(" = ")).collect();
+    let respelled = |(name, collection): (&&str, &&str)| {
+        let alias = format!("{}OutputReference", name.strip_suffix("List").or(name.strip_suffix("Map"))?);
+        let (module, own) = alias.rsplit_once("::")?;
+        let real = names.get(&*alias)?.strip_prefix(module)?.strip_prefix("::")?;
+        Some(format!("{name} = {}", collection.replace(&format!("<{real}>"), &format!("<{own}>"))))
+    };
+    names.iter().filter_map(respelled).collect()
 }
 
 /// `NAME = PATH` for each name that a `use` in the module `path` brings in.

@@ -82,6 +82,6 @@ pub fn is_passed_in(cx: &Context, index: usize) -> bool {
 
 pub fn passed_in(cx: &mut Context, krate: usize, alias: Option<Expr>) -> Value {
     let alias = Code::text(alias.as_ref().and_then(Expr::text).unwrap_or_default());
-    let code = Code::call(format!("{}::passed_in", handle(cx, krate, 0)), [Code::word("stack"), alias]);
+    let code = Code::call(format!("stack.passed_in::<{}>", handle(cx, krate, 0)), [alias]);
     Value::new(code, Ty::Object(Object::Root(krate, 0)))
 }

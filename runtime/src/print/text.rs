@@ -34,12 +34,14 @@ pub fn push_quoted(out: &mut String, text: &str) {
 }
 
 /// Whether it needs no escape anywhere, as nearly all text does.
+#[inline]
 pub fn is_plain(text: &str) -> bool {
     text.bytes()
         .fold(true, |is_plain, byte| is_plain & (b' '..=b'z').contains(&byte) & (byte != b'"') & (byte != b'\\'))
 }
 
 /// The inside of a JSON string.
+#[inline]
 pub fn push_json(out: &mut String, text: &str) {
     if is_plain(text) {
         return out.push_str(text);
@@ -70,6 +72,7 @@ fn push_escaped(out: &mut String, text: &str, needs_code: impl Fn(char) -> bool)
 }
 
 /// Starts a new line. Indentation stops growing, or output would be quadratic in the depth of a value.
+#[inline]
 pub fn new_line(out: &mut String, level: usize) {
     const SPACES: &str = concat!(
         "\n                                                                ",

@@ -1,6 +1,7 @@
 //! Resolves expressions: handles become addresses, variables names, and bodies objects.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::lower::Lowering;
 use crate::expr::body::Body;
@@ -42,6 +43,9 @@ impl Lowering<'_> {
                 }
                 return self.object(body, expected);
             }
+            // Many elements may share a literal, and the cores would contend for its count.
+            Node::Text(text) => return Node::text(text),
+            Node::Number(digits) => return Node::Number(Arc::from(&**digits)),
             literal => return literal.clone().or_null(),
         };
         let inner = expected.and_then(Expected::inner);
@@ -55,7 +59,7 @@ impl Lowering<'_> {
             (Form::Invalid(message), _) => self.refused(message),
             (Form::Element(id), _) => self.element(id),
             #[cfg(feature = "assets")]
-            (Form::Folder(owner), _) if !std::sync::Arc::ptr_eq(owner, &self.stack.id) => self.refused(format_args!(
+            (Form::Folder(owner), _) if !Arc::ptr_eq(owner, &self.stack.id) => self.refused(format_args!(
                 "this asset belongs to the stack {:?}; call `asset` on this one too",
                 owner.name
             )),
@@ -222,10 +226,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn check_keys(&mut self, map: &Node) {
-        let mut seen = HashSet::new();
-        for [key, _] in map.entries().unwrap_or_default() {
+        let (entries, mut seen) = (map.entries().unwrap_or_default(), HashSet::new());
+        for [key, _] in entries {
             match key.as_text() {
-                Some(text) if !seen.insert(text) => self.report(format_args!("the key {text:?} is given twice")),
+                Some(text) if entries.len() > 1 && !seen.insert(text) => {
+                    self.report(format_args!("the key {text:?} is given twice"))
+                }
                 None if key.is_absent() => self.report("a key cannot be null"),
                 _ => {}
             }

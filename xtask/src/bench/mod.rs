@@ -125,7 +125,7 @@ impl Bench<'_> {
         use Work::*;
         match row {
             Row::Generate => self.race("Generate all of aws", GenerateAws, "cdktn", GenerateAwsWithCdktn),
-            Row::Check => self.share("Check it when nothing has changed", CheckAws, "generating", GenerateAws),
+            Row::Check => self.share("`--check` when nothing has changed", CheckAws, "generating", GenerateAws),
             Row::Source => self.source(),
             Row::BuildKubernetes => {
                 self.race("Debug build of all kubernetes", BuildKubernetes, "terrars", BuildKubernetesWithTerrars)

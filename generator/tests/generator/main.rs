@@ -4,6 +4,7 @@ mod add;
 mod at_once;
 mod command_line;
 mod convert;
+mod convert_folders;
 mod deploy;
 mod deploy_parallel;
 mod diff;

@@ -1,4 +1,4 @@
-//! What the ledger learns from real states. `runtime/engine/tests/ledger` has the cases that need no engine.
+//! What the ledger learns from real states. `engine/tests/ledger` has the cases that need no engine.
 
 use std::fs;
 

@@ -24,7 +24,6 @@ mod builtins;
 mod convert;
 mod diff;
 mod generate;
-mod hcl;
 mod input;
 mod model;
 mod project;
@@ -49,4 +48,4 @@ pub use project::{Added, Addition, Docs, Project};
 #[doc(hidden)]
 pub use project::{Setup, Synced, Syncing};
 pub use support::error::Error;
-pub use support::note::Note;
+pub use terrabind_hcl::Note;

@@ -5,8 +5,8 @@ use quote::quote;
 
 use crate::generate::emit::GeneratedFile;
 use crate::generate::emit::print::{ident, rust_file, skip_rustfmt};
-use crate::hcl::functions::signature::{Parameter, Signature, Type};
 use crate::model::ident::value_name;
+use terrabind_hcl::functions::signature::{Parameter, Signature, Type};
 
 pub fn functions(signatures: &[Signature]) -> GeneratedFile {
     let skip_rustfmt = skip_rustfmt();

@@ -7,10 +7,10 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::refinements::REFINEMENTS;
-use crate::hcl::functions::signature::{Parameter, Signature, Type};
 use crate::input::provider::parse::json::{self, ValueType};
 use crate::model::{Layer, Scalar};
 use crate::support::error::Error;
+use terrabind_hcl::functions::signature::{Parameter, Signature, Type};
 
 #[derive(Deserialize)]
 struct Dump {

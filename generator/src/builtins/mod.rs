@@ -10,13 +10,13 @@ use crate::generate::job::Layout;
 use crate::generate::write::{Mode, Report, write};
 use crate::support::error::Error;
 
-/// Generates the runtime's functions, and this crate's own table of them, in the repository at `root`.
+/// Generates the runtime's functions, and the HCL reader's table of them, in the repository at `root`.
 pub fn generate_builtins(root: &Path, mode: Mode) -> Result<Vec<Report>, Error> {
     let dumps = root.join("schemas/functions");
     let signatures = lower::lower(&dumps.join("terraform.json"), &dumps.join("opentofu.json"))?;
     let outputs = [
         ("runtime/src/functions", emit::functions(&signatures)),
-        ("generator/src/hcl/functions/table", emit::table(&signatures)),
+        ("hcl/src/functions/table", emit::table(&signatures)),
     ];
     outputs
         .into_iter()

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::hcl::{Comment, Span};
-use crate::support::note::Location;
+use terrabind_hcl::Location;
+use terrabind_hcl::{Comment, Span};
 
 /// Lines of Rust comments. An empty one is a gap that followed a comment.
 pub struct Comments(BTreeMap<Location, Vec<String>>);

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::types::{Object, Ty};
-use crate::hcl::{Configuration, Role};
 use crate::model;
 use crate::model::bindings::{Bindings, Field, Module};
+use terrabind_hcl::{Configuration, Role};
 
 pub struct Crate {
     /// How Rust names it.

@@ -6,12 +6,12 @@ use std::{env, fs};
 use terrabind_engine::Engine;
 
 use super::lock_file::LockFile;
-use crate::hcl::files::{self, Dialect, FileName};
-use crate::hcl::tree::{Block, Body, Expr};
-use crate::hcl::{Configuration, Item, Role};
 use crate::support::error::Error;
-use crate::support::note::{Location, Note};
 use crate::support::paths::list;
+use terrabind_hcl::files::{self, Dialect, FileName};
+use terrabind_hcl::tree::{Block, Body, Expr};
+use terrabind_hcl::{Configuration, Item, Role};
+use terrabind_hcl::{Location, Note};
 
 /// The keyword of the blocks that stand for `configuration_aliases`.
 pub const PASSED_IN: &str = "passed provider";
@@ -75,7 +75,7 @@ fn configuration(folder: &Path, dialect: Dialect, notes: &mut Vec<Note>) -> Resu
         let message = "only OpenTofu reads this file, so it is left out. To take it, convert with `--engine tofu`.";
         notes.extend(tofu_files.iter().map(|name| Location::of_file(&folder.join(name)).note(message)));
     }
-    let files = files::in_folder(folder, dialect)?;
+    let files = files::in_folder(folder, dialect).map_err(Error::noted)?;
     if files.is_empty() {
         let remedy = match tofu_files[..] {
             [] => "For CDK for Terraform, name a folder in cdktf.out/stacks.",

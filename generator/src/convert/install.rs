@@ -14,9 +14,6 @@ use crate::generate::crate_name;
 use crate::generate::features::FULL;
 use crate::generate::job::{Job, Layout};
 use crate::generate::pipeline::bind_embedded;
-use crate::hcl::Span;
-use crate::hcl::tree::Expr;
-use crate::hcl::{Configuration, Role};
 use crate::input::provider::BUILT_IN_SCHEMA;
 use crate::model::address::{Address, BUILT_IN};
 use crate::model::module_source::ModuleSource;
@@ -24,8 +21,11 @@ use crate::project::entries::find;
 use crate::project::settings::read_config;
 use crate::project::{Addition, Edits, Project};
 use crate::support::error::{Error, SchemaError};
-use crate::support::note::Note;
 use crate::support::paths::with_slashes;
+use terrabind_hcl::Note;
+use terrabind_hcl::Span;
+use terrabind_hcl::tree::Expr;
+use terrabind_hcl::{Configuration, Role};
 
 /// What a configuration asks of one provider.
 #[derive(Default)]

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::hcl::files::{self, Parsed, Syntax};
-use crate::hcl::tree::Block;
 use crate::model::address::Address;
 use crate::support::error::Error;
+use terrabind_hcl::files::{self, Parsed, Syntax};
+use terrabind_hcl::tree::Block;
 
 #[derive(Default)]
 pub struct LockFile {

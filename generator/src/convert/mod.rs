@@ -37,9 +37,9 @@ use crate::generate::runtime::Runtime;
 use crate::project::settings::{read_config, read_runtime};
 use crate::project::{Edits, Setup, skeleton};
 use crate::support::error::Error;
-use crate::support::note::{Location, Note};
 use crate::support::paths::{list, physical};
 use crate::support::workers::on_workers;
+use terrabind_hcl::{Location, Note};
 
 /// What to convert, and where to. Start from [`Conversion::new`].
 #[derive(Clone, Debug)]

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::hcl::tree::Term;
-use crate::hcl::{Configuration, Item, Role};
 use crate::model::ident::value_name;
+use terrabind_hcl::tree::Term;
+use terrabind_hcl::{Configuration, Item, Role};
 
 /// Labels that say nothing, so that the type makes the better name.
 const BLAND: [&str; 8] = ["this", "main", "default", "current", "example", "test", "selected", "available"];

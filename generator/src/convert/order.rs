@@ -1,8 +1,8 @@
 //! What each item refers to, without the references that lead in a circle.
 
-use crate::hcl::tree::Term;
-use crate::hcl::{Configuration, Item, Role, provider_path};
-use crate::support::note::Note;
+use terrabind_hcl::Note;
+use terrabind_hcl::tree::Term;
+use terrabind_hcl::{Configuration, Item, Role, provider_path};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Visit {

@@ -1,6 +1,6 @@
 //! What a conversion reports.
 
-use crate::support::note::Note;
+use terrabind_hcl::Note;
 
 /// The outcome of a [`Conversion`](crate::Conversion).
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::order::{Needs, ranked};
-use crate::hcl::{Configuration, Item, Role};
+use terrabind_hcl::{Configuration, Item, Role};
 
 /// Files that refer to each other are cut this often. After that a file takes over what it needs of the others.
 const MAX_CUTS: usize = 3;

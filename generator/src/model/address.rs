@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-pub const BUILT_IN: &str = "terraform.io/builtin/terraform";
+pub const BUILT_IN: &str = terrabind_hcl::BUILT_IN_PROVIDER;
 
 /// Where a provider comes from. It holds only characters that are safe in names, links and comments.
 #[derive(Clone, Debug, PartialEq, Eq)]

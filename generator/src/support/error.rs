@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::model::MAX_LEVELS;
-use crate::support::note::Note;
+use terrabind_hcl::Note;
 
 const HOW_TO_DUMP: &str = "To make a schema, run `terraform init` and then \
     `terraform providers schema -json > schema.json` in a folder whose configuration requires the provider.";

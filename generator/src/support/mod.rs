@@ -1,9 +1,8 @@
-//! What every job needs: errors, notes, paths, stored files, text and threads.
+//! What every job needs: errors, paths, stored files, text and threads.
 
 pub mod cache;
 pub mod digest;
 pub mod error;
-pub mod note;
 pub mod paths;
 #[cfg(test)]
 pub mod scratch;

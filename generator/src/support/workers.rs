@@ -1,9 +1,8 @@
 //! Threads for work that recurses over its input.
 
-use super::error::Error;
+use terrabind_hcl::STACK_BYTES;
 
-/// Every stage recurses once for each level of nesting, which at the limits is more than a default stack holds.
-const STACK_BYTES: usize = 64 << 20;
+use super::error::Error;
 
 /// Runs `work` on threads whose stacks are large enough for any input.
 pub fn on_workers<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {

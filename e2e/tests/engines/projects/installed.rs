@@ -31,7 +31,7 @@ impl Installed {
     /// From `.crate` files, which are unpacked side by side in `folder`.
     pub fn from_packages(folder: &Path) -> Self {
         let packaged = scratch("packaged");
-        let names = ["terrabind", "terrabind-macros", "terrabind-engine", "terrabind-generator"];
+        let names = ["terrabind", "terrabind-macros", "terrabind-hcl", "terrabind-engine", "terrabind-generator"];
         let mut package = Command::new(env!("CARGO"));
         package.args(["package", "--no-verify", "--allow-dirty"]).args(names.map(|name| format!("--package={name}")));
         output_of(package.current_dir(repository("")).env("CARGO_TARGET_DIR", &packaged));
@@ -40,9 +40,10 @@ impl Installed {
             // With their fixed dates, the files would pass for older than the last build.
             output_of(Command::new("tar").arg("-xzmf").arg(archive).current_dir(folder));
         }
-        let engine = json!(folder.join(format!("terrabind-engine-{VERSION}")));
-        let patch = format!("patch.crates-io.terrabind-engine.path={engine}");
-        Self::by_cargo(folder, &["--locked", "--path", &format!("terrabind-generator-{VERSION}"), "--config", &patch])
+        let [engine, hcl] = ["terrabind-engine", "terrabind-hcl"].map(|name| {
+            format!("--config=patch.crates-io.{name}.path={}", json!(folder.join(format!("{name}-{VERSION}"))))
+        });
+        Self::by_cargo(folder, &["--locked", "--path", &format!("terrabind-generator-{VERSION}"), &engine, &hcl])
     }
 
     fn by_cargo(root: &Path, source: &[&str]) -> Self {
@@ -51,7 +52,7 @@ impl Installed {
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         // Cargo takes the files of a git checkout never to change, and would install the build of an earlier snapshot.
         let mut clean = Command::new(env!("CARGO"));
-        clean.args(["clean", "--package=terrabind-generator", "--package=terrabind-engine"]);
+        clean.args(["clean", "--package=terrabind-generator", "--package=terrabind-engine", "--package=terrabind-hcl"]);
         output_of(clean.current_dir(repository("")).envs(cargo_settings()));
         let mut install = Command::new(env!("CARGO"));
         install.args(["install", "--debug", "--root", "."]).args(source);

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::contents::{Contents, is_configuration, within};
 use crate::convert::paths::{Mention, Paths, Position, Use, tidy};
-use crate::hcl::files::FileName;
-use crate::hcl::tree::{Body, Entry, Expr, Term};
-use crate::hcl::{self, Configuration, Span};
-use crate::support::note::Note;
 use crate::support::paths::shown;
+use terrabind_hcl::Note;
+use terrabind_hcl::files::FileName;
+use terrabind_hcl::tree::{Body, Entry, Expr, Term};
+use terrabind_hcl::{Configuration, Span};
 
 /// A larger file is no template, and no file of settings.
 const MAX_BYTES: u64 = 1 << 20;
@@ -27,7 +27,7 @@ pub fn look_into(paths: &Paths, config: &Configuration, mentions: &mut Vec<Menti
     let templates = config.calls().filter(|call| call.name == "templatefile").filter_map(|call| call.arguments.first());
     let templates = Vec::from_iter(templates.flat_map(|path| paths.mentions_in(path, READ)));
     let mut found = Vec::new();
-    for template in texts(root, &templates).iter().filter_map(|text| hcl::template(text).ok()) {
+    for template in texts(root, &templates).iter().filter_map(|text| terrabind_hcl::template(text).ok()) {
         for expr in template.descendants() {
             let message = "in a template, this depends on the folder that the engine runs in";
             losses.extend(paths.pinned(expr, STORED).map(|_| expr.span.note(message)));

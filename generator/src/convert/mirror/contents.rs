@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::convert::lock_file::LockFile;
-use crate::hcl::files::FileName;
 use crate::support::error::Error;
+use terrabind_hcl::files::FileName;
 
 /// What synthesis writes beside the copies.
 pub const SYNTHESIZED: [&str; 3] = ["main.tf.json", "terrabind-copies.json", "terrabind-manifest.json"];

@@ -8,11 +8,11 @@ use super::contents::{Contents, is_state, may_hold_secrets, within};
 use super::reach::is_absolute;
 use super::{FILES_FOLDER, Fate, Mirror, OUTPUT_FOLDER};
 use crate::convert::paths::{Mention, levels_up, tidy};
-use crate::hcl::Span;
 use crate::project::Edits;
 use crate::support::error::Error;
-use crate::support::note::{Location, Note};
 use crate::support::paths::{list, shown};
+use terrabind_hcl::Span;
+use terrabind_hcl::{Location, Note};
 
 /// Synthesis writes files of these names for list resources.
 const QUERY_FILES: [&str; 2] = ["main.tfquery.hcl", "main.tfquery.json"];

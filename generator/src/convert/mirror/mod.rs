@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use self::contents::is_state;
 use self::reach::Reach;
 use super::paths::{Mention, levels_up, tidy};
-use crate::hcl::Configuration;
+use terrabind_hcl::Configuration;
 
 pub const FILES_FOLDER: &str = "files";
 pub const OUTPUT_FOLDER: &str = "terraform.out";

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::blind_spots;
 use crate::convert::paths::{Mention, Paths, Place, Position, Use, called_folder, read_module};
-use crate::hcl::files::{self, Syntax};
-use crate::hcl::tree::Expr;
-use crate::hcl::{Configuration, Item};
-use crate::support::note::Note;
 use crate::support::paths::list;
+use terrabind_hcl::Note;
+use terrabind_hcl::files::{self, Syntax};
+use terrabind_hcl::tree::Expr;
+use terrabind_hcl::{Configuration, Item};
 
 pub struct Reach {
     /// By folder, from the root. That is among them too, as the empty path.

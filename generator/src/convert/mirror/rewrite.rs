@@ -5,9 +5,9 @@ use std::path::Path;
 use super::contents::SYNTHESIZED;
 use super::{Fate, Mirror, OUTPUT_FOLDER};
 use crate::convert::paths::{Paths, Place, Position, pin, rewrite};
-use crate::hcl::Configuration;
-use crate::hcl::tree::{Expr, Term};
 use crate::support::paths::{relative, with_slashes};
+use terrabind_hcl::Configuration;
+use terrabind_hcl::tree::{Expr, Term};
 
 impl Mirror {
     pub fn rewrite(&self, config: &mut Configuration) {

@@ -6,9 +6,9 @@ use glob::{MatchOptions, Pattern};
 
 use super::pieces::Pieces;
 use super::{Paths, Position, Use, levels_up, tidy};
-use crate::hcl::tree::{Expr, Term};
-use crate::hcl::{Role, Span};
 use crate::support::paths::{list, with_slashes};
+use terrabind_hcl::tree::{Expr, Term};
+use terrabind_hcl::{Role, Span};
 
 /// Stands for a piece that only the engine knows.
 const UNKNOWN: char = '\0';

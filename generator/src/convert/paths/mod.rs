@@ -12,9 +12,9 @@ use std::path::{Component, Path, PathBuf};
 pub use self::mention::Mention;
 pub use self::modules::{called_folder, read_module};
 pub use self::usage::{Position, Use};
-use crate::hcl::Configuration;
-use crate::hcl::tree::Body;
 use crate::support::paths::with_slashes;
+use terrabind_hcl::Configuration;
+use terrabind_hcl::tree::Body;
 
 /// Where a module is.
 #[derive(Clone)]

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::{Paths, Place, tidy};
-use crate::hcl::files::{self, Dialect};
-use crate::hcl::tree::Expr;
-use crate::hcl::{Configuration, Item, Role};
 use crate::model::module_source::ModuleSource;
 use crate::support::paths::relative;
+use terrabind_hcl::files::{self, Dialect};
+use terrabind_hcl::tree::Expr;
+use terrabind_hcl::{Configuration, Item, Role};
 
 /// How far a path is followed into modules. A module may call itself.
 const MAX_DEPTH: usize = 4;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Paths, tidy};
-use crate::hcl::tree::{Expr, Term};
 use crate::support::paths::with_slashes;
+use terrabind_hcl::tree::{Expr, Term};
 
 /// Locals can double a string at each step.
 const MAX_STEPS: usize = 256;

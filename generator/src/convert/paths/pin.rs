@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Paths, Position, Use};
-use crate::hcl::tree::{Expr, Term};
 use crate::support::paths::with_slashes;
+use terrabind_hcl::tree::{Expr, Term};
 
 impl Paths<'_> {
     /// An expression that has the value of `expr` wherever the engine runs, if `expr` has not and must.

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Paths;
-use crate::hcl::tree::{Body, Entry, Expr, Term};
-use crate::hcl::{Configuration, Item, Role};
+use terrabind_hcl::tree::{Body, Entry, Expr, Term};
+use terrabind_hcl::{Configuration, Item, Role};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {

@@ -1,7 +1,7 @@
 //! Line breaks. rustfmt has the last word, but it leaves `value!` alone, and any statement with a long string in it.
 
 use super::{Code, GroupPart, Link, Prefix, Style};
-use crate::hcl::tree::Arithmetic;
+use terrabind_hcl::tree::Arithmetic;
 
 const WIDTH: usize = 120;
 pub const INDENT: usize = 4;

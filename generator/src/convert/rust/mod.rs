@@ -6,7 +6,7 @@ pub mod program;
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::hcl::tree::Arithmetic;
+use terrabind_hcl::tree::Arithmetic;
 
 /// The one method whose trait is not in the prelude.
 pub const OVERRIDE_ARGUMENT: &str = "override_argument";

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::layout::INDENT;
 use super::program::{Program, comment_lines};
 use super::{Code, path_starts};
-use crate::hcl::Role;
+use terrabind_hcl::Role;
 
 /// The time that rustfmt takes multiplies with each level of closures, to minutes for a pod with its probes.
 const MAX_FORMATTED_DEPTH: usize = 6;

@@ -9,9 +9,9 @@ use crate::convert::comments::Comments;
 use crate::convert::crates::Crates;
 use crate::convert::names::Names;
 use crate::convert::rust::{Code, Link};
-use crate::hcl::files::Dialect;
-use crate::hcl::tree::Expr;
-use crate::hcl::{Configuration, Evaluator, Span};
+use terrabind_hcl::files::Dialect;
+use terrabind_hcl::tree::Expr;
+use terrabind_hcl::{Configuration, Evaluator, Span};
 
 pub struct Context<'a> {
     pub config: &'a Configuration,

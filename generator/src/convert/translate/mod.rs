@@ -22,9 +22,9 @@ use super::crates::Crates;
 use super::outcome::Converted;
 use super::parts::Part;
 use super::rust::program::{Program, Statement};
-use crate::hcl::files::Dialect;
-use crate::hcl::{Configuration, Role};
-use crate::support::note::Note;
+use terrabind_hcl::Note;
+use terrabind_hcl::files::Dialect;
+use terrabind_hcl::{Configuration, Role};
 
 /// What is translated, and for what.
 #[derive(Clone, Copy)]

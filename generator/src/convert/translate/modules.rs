@@ -8,8 +8,8 @@ use super::imports::token_name;
 use crate::convert::parts::Part;
 use crate::convert::rust::program::{Exports, Module, Statement};
 use crate::generate::name::reserved::is_device;
-use crate::hcl::Role;
 use crate::model::ident::{pascal_case, value_name};
+use terrabind_hcl::Role;
 
 /// What cargo, the compiler and the program have another use for.
 const TAKEN: [&str; 10] = ["alloc", "bin", "core", "declare", "lib", "main", "stack", "std", "terrabind", "types"];

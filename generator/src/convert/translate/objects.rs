@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::convert::rust::program::ObjectType;
 use crate::convert::types::Ty;
-use crate::hcl::Span;
+use terrabind_hcl::Span;
 
 /// The attributes of an object that an expression makes, each with whether it may be absent.
 pub type Record = BTreeMap<String, (Ty, bool)>;

@@ -3,10 +3,10 @@
 use super::value::Value;
 use crate::convert::rust::Code;
 use crate::convert::types::Ty;
-use crate::hcl::Span;
-use crate::hcl::tree::{Block, Body, Expr, Term};
 use crate::model::About;
-use crate::support::note::Note;
+use terrabind_hcl::Note;
+use terrabind_hcl::Span;
+use terrabind_hcl::tree::{Block, Body, Expr, Term};
 
 #[derive(Default)]
 pub struct Report {

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use crate::convert::crates::Crates;
 use crate::convert::types::{Object, Ty};
-use crate::hcl::tree::{Entry, Expr, Term};
-use crate::hcl::{Configuration, Role};
 use crate::model::bindings::Field;
+use terrabind_hcl::tree::{Entry, Expr, Term};
+use terrabind_hcl::{Configuration, Role};
 
 /// By the index of the item, the names of the attributes that may be. A local or a variable has only [`WHOLE`].
 pub struct Secrets(Vec<HashSet<String>>);

@@ -9,13 +9,13 @@ use super::values::{Comparison, SHOWN};
 use crate::convert::input::installed_version;
 use crate::convert::mirror::contents::{SYNTHESIZED, is_configuration};
 use crate::convert::paths::{Paths, Place, Position, called_folder, pin, read_module, rewrite};
-use crate::hcl::tree::{Expr, Term};
-use crate::hcl::{Configuration, Item, Role};
 use crate::input::module::OutputTypes;
 use crate::input::typing::{Typing, ValueType};
 use crate::support::error::Error;
-use crate::support::note::Location;
 use crate::support::paths::list;
+use terrabind_hcl::Location;
+use terrabind_hcl::tree::{Expr, Term};
+use terrabind_hcl::{Configuration, Item, Role};
 
 /// One block in its normal form.
 struct Normal {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::support::note::Location;
+use terrabind_hcl::Location;
 
 /// The outcome of [`Conversion::verify`](crate::Conversion::verify).
 #[derive(Debug)]

@@ -6,9 +6,9 @@ use std::path::Path;
 use super::session::{Session, file_digest};
 use crate::convert::mirror::contents::{Contents, is_configuration};
 use crate::convert::mirror::reach::{Reach, is_absolute, is_variable_file};
-use crate::hcl::Configuration;
 use crate::support::error::Error;
-use crate::support::note::Location;
+use terrabind_hcl::Configuration;
+use terrabind_hcl::Location;
 
 pub fn compare(session: &mut Session, configs: [&Configuration; 2]) -> Result<(), Error> {
     let roots = session.roots.clone();

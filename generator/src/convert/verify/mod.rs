@@ -26,9 +26,9 @@ use crate::input::typing::Schemas;
 use crate::project::packages::project_around;
 use crate::project::settings::{CONFIG_FILE, read_config};
 use crate::support::error::Error;
-use crate::support::note::Location;
 use crate::support::paths::{physical, shown};
 use crate::support::workers::on_workers;
+use terrabind_hcl::Location;
 
 impl Conversion {
     /// Compares the input with what the project in `out` has last written into `terraform.out`, so run its program first.

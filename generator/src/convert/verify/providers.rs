@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::session::Session;
 use crate::convert::input::Input;
 use crate::convert::lock_file::LockFile;
-use crate::hcl::Configuration;
-use crate::hcl::files::Dialect;
 use crate::model::address::Address;
-use crate::support::note::Location;
+use terrabind_hcl::Configuration;
+use terrabind_hcl::Location;
+use terrabind_hcl::files::Dialect;
 
 /// The provider with this local name, without its registry.
 pub fn identity(config: &Configuration, local_name: &str) -> String {

@@ -9,12 +9,12 @@ use super::difference::{Difference, Verification};
 use crate::convert::mirror::contents::{Contents, is_configuration, is_state, within};
 use crate::convert::paths::{Mention, tidy};
 use crate::generate::job::Job;
-use crate::hcl::files::Dialect;
 use crate::input::typing::Schemas;
 use crate::support::digest::digest;
 use crate::support::error::Error;
-use crate::support::note::Location;
 use crate::support::paths::shown;
+use terrabind_hcl::Location;
+use terrabind_hcl::files::Dialect;
 
 pub struct Session<'a> {
     /// The folders that the engine runs in, absolute.

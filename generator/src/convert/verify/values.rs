@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::normal::FILES;
 use super::session::Session;
-use crate::hcl::Role;
-use crate::hcl::tree::{Expr, Term};
-use crate::support::note::Location;
+use terrabind_hcl::Location;
+use terrabind_hcl::Role;
+use terrabind_hcl::tree::{Expr, Term};
 
 /// How much of an expression a message shows.
 pub const SHOWN: usize = 200;

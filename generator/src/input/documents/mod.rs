@@ -18,8 +18,8 @@ use walkdir::WalkDir;
 
 use self::definition::Definition;
 pub use self::lower::Lowered;
-use crate::hcl::files::{self, Dialect};
 use crate::support::error::Error;
+use terrabind_hcl::files::{self, Dialect};
 
 const FORMAT: u64 = 1;
 const FORMAT_KEY: &str = "documents_format";

@@ -7,17 +7,17 @@ use serde_json::Value;
 
 use super::interface::{Declaration, Interface};
 use super::lower;
-use crate::hcl::files::{self, Dialect};
-use crate::hcl::tree::{Body, Entry, Expr, Term};
-use crate::hcl::{Configuration, Constraint, Role};
 use crate::support::error::Error;
-use crate::support::note::Note;
 use crate::support::workers::on_workers;
+use terrabind_hcl::Note;
+use terrabind_hcl::files::{self, Dialect};
+use terrabind_hcl::tree::{Body, Entry, Expr, Term};
+use terrabind_hcl::{Configuration, Constraint, Role};
 
 impl Interface {
     /// Reads the module in `folder`.
     pub fn read(folder: &Path) -> Result<Self, Error> {
-        let files = files::in_folder(folder, Dialect::Either)?;
+        let files = files::in_folder(folder, Dialect::Either).map_err(Error::noted)?;
         if files.is_empty() {
             return Err(Error::in_file(folder, "there is no .tf or .tf.json file here. Give the module's own folder."));
         }

@@ -1,12 +1,12 @@
 //! A module's interface, reduced to one root and its shapes.
 
 use super::interface::{Declaration, Interface};
-use crate::hcl::{self, Constraint, ObjectAttribute, Span};
 use crate::model::module_source::ModuleSource;
 use crate::model::{
     About, Head, Kind, Layer, Leaf, MAX_LAYERS, MAX_LEVELS, Member, Notation, Origin, Presence, Provider, Root, Scalar,
     Shapes, Type,
 };
+use terrabind_hcl::{Constraint, ObjectAttribute, Span};
 
 /// A longer default is left to the module's own documentation.
 const MAX_QUOTED_DEFAULT: usize = 80;
@@ -61,12 +61,12 @@ fn scalar(scalar: Scalar) -> Type {
 
 fn declared_type(constraint: Option<&String>, shapes: &mut Shapes<Vec<Member>>) -> Result<Type> {
     let Some(text) = constraint else { return Ok(scalar(Scalar::Dynamic)) };
-    let constraint = hcl::expression(&Span::of_file(&"type".into(), text.clone()));
+    let constraint = terrabind_hcl::expression(&Span::of_file(&"type".into(), text.clone()));
     model_type(&constraint.and_then(|it| Constraint::of_variable(&it)).map_err(|note| note.message)?, shapes)
 }
 
 /// A shape takes two of the reader's levels, which keeps a type within the model's.
-const _: () = assert!(hcl::tree::MAX_NESTING <= 2 * MAX_LEVELS);
+const _: () = assert!(terrabind_hcl::tree::MAX_NESTING <= 2 * MAX_LEVELS);
 
 fn model_type(constraint: &Constraint, shapes: &mut Shapes<Vec<Member>>) -> Result<Type> {
     let shape = |notation, members: Result<Vec<Member>>, shapes: &mut Shapes<Vec<Member>>| {

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::interface::Interface;
-use crate::hcl::files::{self, Dialect};
-use crate::hcl::tree::Expr;
-use crate::hcl::{self, Configuration, Item, Role, Span};
 use crate::input::typing::{SavedSchema, Schemas, Typing, ValueType};
 use crate::model::module_source::ModuleSource;
 use crate::support::error::Error;
 use crate::support::workers::on_workers;
+use terrabind_hcl::files::{self, Dialect};
+use terrabind_hcl::tree::Expr;
+use terrabind_hcl::{Configuration, Item, Role, Span};
 
 /// An output may be a whole resource, with thousands of nested blocks. What lies past these is dynamic.
 const MAX_LEVELS: usize = 8;
@@ -97,6 +97,6 @@ fn constraint(ty: &ValueType, levels: usize, room: &mut usize) -> String {
 
 /// Whether it can be a key in an object's type. A first `for` would open a loop.
 fn is_bare(name: &str) -> bool {
-    let read = hcl::expression(&Span::of_file(&"name".into(), name.to_owned()));
+    let read = terrabind_hcl::expression(&Span::of_file(&"name".into(), name.to_owned()));
     name != "for" && !name.contains('.') && read.is_ok_and(|it| it.dotted().as_deref() == Some(name))
 }

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::value_type::{AttributeType, Attributes, OTHERS, ValueType};
-use crate::hcl::functions::signature;
-use crate::hcl::functions::signature::Type;
-use crate::hcl::tree::{Call, Term};
+use terrabind_hcl::functions::signature;
+use terrabind_hcl::functions::signature::Type;
+use terrabind_hcl::tree::{Call, Term};
 
 /// `types` are those of the arguments.
 pub fn result(call: &Call, mut types: Vec<ValueType>) -> ValueType {

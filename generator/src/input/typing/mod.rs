@@ -12,9 +12,9 @@ use std::collections::HashMap;
 pub use self::functions::instance;
 pub use self::schemas::{SavedSchema, Schemas};
 pub use self::value_type::{AttributeType, ValueType};
-use crate::hcl::tree::{Expr, For, Operator, SPLAT_ITEM, Term, UnaryOperator};
-use crate::hcl::{Configuration, Constraint, Item, Role};
 use crate::model::Kind;
+use terrabind_hcl::tree::{Expr, For, Operator, SPLAT_ITEM, Term, UnaryOperator};
+use terrabind_hcl::{Configuration, Constraint, Item, Role};
 
 /// The types of the names that loops and blocks have bound, innermost last.
 pub type Bindings = Vec<(String, ValueType)>;

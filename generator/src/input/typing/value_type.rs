@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::hcl::Constraint;
 use crate::model::{Layer, Leaf, Member, Notation, Scalar, Shapes, Type};
+use terrabind_hcl::Constraint;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum ValueType {

@@ -9,10 +9,10 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::{Iteration, cast, expression, iteration, required_argument};
 use crate::convert::translate::scope::Bound;
 use crate::convert::types::Ty;
-use crate::hcl::bare;
-use crate::hcl::tree::{Block, Body, Entry, Expr, For, Operator, Term, UnaryOperator};
 use crate::model::Layer;
 use crate::model::bindings::Field;
+use terrabind_hcl::bare;
+use terrabind_hcl::tree::{Block, Body, Entry, Expr, For, Operator, Term, UnaryOperator};
 
 struct DynamicBlock {
     collection: Expr,

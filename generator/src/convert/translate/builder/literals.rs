@@ -4,9 +4,9 @@ use super::Target;
 use crate::convert::rust::{Code, Style};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::imports::module_path;
-use crate::hcl::Span;
 use crate::model::bindings::Field;
 use crate::model::rule::Rule;
+use terrabind_hcl::Span;
 
 /// `value`, which is for `field`, with variants for its texts.
 ///

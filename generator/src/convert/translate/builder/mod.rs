@@ -14,11 +14,11 @@ use super::context::Context;
 use super::expression::{argument, is_wrapped, member_value, required_argument};
 use crate::convert::rust::{Code, Link, OVERRIDE_ARGUMENT, Pattern};
 use crate::convert::types::{Object, Ty};
-use crate::hcl::Span;
-use crate::hcl::tree::{Attribute, Block, Body, Entry, Term};
 use crate::model::bindings::Field;
 use crate::model::{self, Layer, Leaf, Setting, ShapeId};
-use crate::support::note::suggestion;
+use terrabind_hcl::Span;
+use terrabind_hcl::suggestion;
+use terrabind_hcl::tree::{Attribute, Block, Body, Entry, Term};
 
 /// The builder that a body is for.
 #[derive(Clone, Copy)]

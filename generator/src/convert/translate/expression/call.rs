@@ -10,11 +10,11 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::imports::{crate_module, function};
 use crate::convert::translate::value::Value;
 use crate::convert::types::{Object, Ty};
-use crate::hcl::functions::signature;
-use crate::hcl::functions::signature::{Parameter, Signature, Type};
-use crate::hcl::tree::{Call, Expr, Term};
-use crate::hcl::{Constraint, Span};
 use crate::model::Kind;
+use terrabind_hcl::functions::signature;
+use terrabind_hcl::functions::signature::{Parameter, Signature, Type};
+use terrabind_hcl::tree::{Call, Expr, Term};
+use terrabind_hcl::{Constraint, Span};
 
 /// The functions through which the runtime still knows lists from sets.
 #[rustfmt::skip]

@@ -6,10 +6,10 @@ use crate::convert::rust::program::{ObjectField, ObjectType};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::objects::Getter;
 use crate::convert::types::{Object, Ty};
-use crate::hcl::tree::{Expr, Term};
-use crate::hcl::{Constraint, Folded, ObjectAttribute};
 use crate::model::ident::{Namespace, pascal_case};
-use crate::support::note::Note;
+use terrabind_hcl::Note;
+use terrabind_hcl::tree::{Expr, Term};
+use terrabind_hcl::{Constraint, Folded, ObjectAttribute};
 
 /// The runtime names tuples up to this size.
 const MAX_TUPLE: usize = 6;

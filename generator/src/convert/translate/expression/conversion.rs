@@ -6,8 +6,8 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::imports::type_name;
 use crate::convert::translate::value::Value;
 use crate::convert::types::Ty;
-use crate::hcl::tree::{Expr, Term, number_literal};
 use crate::model::bindings::Field;
+use terrabind_hcl::tree::{Expr, Term, number_literal};
 
 /// For a parameter that takes `expected` or null.
 pub fn argument(cx: &mut Context, expr: &Expr, expected: &Ty) -> Code {

@@ -8,7 +8,7 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::scope::Bound;
 use crate::convert::translate::value::Value;
 use crate::convert::types::Ty;
-use crate::hcl::tree::{Expr, For, SPLAT_ITEM, Term};
+use terrabind_hcl::tree::{Expr, For, SPLAT_ITEM, Term};
 
 /// A collection, ready to be looped over.
 pub struct Iteration {

@@ -23,7 +23,7 @@ use super::context::Context;
 use super::value::Value;
 use crate::convert::rust::{Code, GroupPart, Style};
 use crate::convert::types::Ty;
-use crate::hcl::tree::{Call, Expr, Term};
+use terrabind_hcl::tree::{Call, Expr, Term};
 
 /// With more arguments than this, a template names them.
 const MAX_POSITIONAL: usize = 2;

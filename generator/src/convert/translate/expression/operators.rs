@@ -7,8 +7,8 @@ use crate::convert::rust::{Code, Prefix};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::value::Value;
 use crate::convert::types::Ty;
-use crate::hcl::Span;
-use crate::hcl::tree::{Arithmetic, Comparison, Expr, Logic, Operator, UnaryOperator};
+use terrabind_hcl::Span;
+use terrabind_hcl::tree::{Arithmetic, Comparison, Expr, Logic, Operator, UnaryOperator};
 
 pub fn unary(cx: &mut Context, operator: UnaryOperator, value: &Expr) -> Value {
     let (sign, ty) = match operator {

@@ -7,11 +7,11 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::scope::Bound;
 use crate::convert::translate::value::Value;
 use crate::convert::types::{Object, Ty};
-use crate::hcl::tree::{Expr, Term};
-use crate::hcl::{Role, Span};
 use crate::model::Layer;
 use crate::model::bindings::Field;
-use crate::support::note::suggestion;
+use terrabind_hcl::suggestion;
+use terrabind_hcl::tree::{Expr, Term};
+use terrabind_hcl::{Role, Span};
 
 pub fn path(cx: &mut Context, expr: &Expr, hint: &Ty) -> Value {
     if let Some(root) = root(cx, expr, hint) {

@@ -12,9 +12,9 @@ use crate::convert::translate::imports::type_name;
 use crate::convert::translate::objects::{Getter, Record};
 use crate::convert::translate::value::Value;
 use crate::convert::types::{Object, Ty};
-use crate::hcl::Span;
-use crate::hcl::tree::{Expr, Term};
 use crate::model::ident::pascal_case;
+use terrabind_hcl::Span;
+use terrabind_hcl::tree::{Expr, Term};
 
 /// What is known of the result of a `merge`, after some of its arguments.
 #[derive(Default)]

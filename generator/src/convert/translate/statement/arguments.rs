@@ -4,7 +4,7 @@ use crate::convert::rust::{Code, Link};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::operand;
 use crate::convert::types::Ty;
-use crate::hcl::tree::{Block, Body, Expr};
+use terrabind_hcl::tree::{Block, Body, Expr};
 
 /// The `condition` and the `error_message` of a block.
 pub fn condition(cx: &mut Context, mut block: Block) -> [Code; 2] {

@@ -8,7 +8,7 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::{argument, expression};
 use crate::convert::translate::value::Value;
 use crate::convert::types::Ty;
-use crate::hcl::tree::{Block, Term};
+use terrabind_hcl::tree::{Block, Term};
 
 pub fn local(cx: &mut Context, block: &mut Block) -> Value {
     let value = cx.report.required(block, "value");

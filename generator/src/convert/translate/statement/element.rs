@@ -12,10 +12,10 @@ use crate::convert::translate::imports::handle;
 use crate::convert::translate::scope::Bound;
 use crate::convert::translate::value::Value;
 use crate::convert::types::{Object, Ty};
-use crate::hcl::bare;
-use crate::hcl::tree::{Block, Body, Entry, Expr, Term};
-use crate::hcl::{Role, provider_path};
 use crate::model::bindings::Field;
+use terrabind_hcl::bare;
+use terrabind_hcl::tree::{Block, Body, Entry, Expr, Term};
+use terrabind_hcl::{Role, provider_path};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Constructor {

@@ -8,7 +8,7 @@ use crate::convert::rust::{Code, Link};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::{argument, required_argument};
 use crate::convert::types::Ty;
-use crate::hcl::tree::{Block, Body, Entry, Expr};
+use terrabind_hcl::tree::{Block, Body, Entry, Expr};
 
 /// The methods and key providers, by their addresses.
 type Parts<'a> = HashMap<String, &'a Block>;

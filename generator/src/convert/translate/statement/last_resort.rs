@@ -3,8 +3,8 @@
 use super::stack_call;
 use crate::convert::rust::{Code, GroupPart, Style};
 use crate::convert::translate::context::Context;
-use crate::hcl::Span;
-use crate::hcl::tree::{Body, Entry, Expr, Term};
+use terrabind_hcl::Span;
+use terrabind_hcl::tree::{Body, Entry, Expr, Term};
 
 /// An expression that is written as it is.
 pub fn raw(expr: &Expr) -> Code {

@@ -10,9 +10,9 @@ use crate::convert::translate::expression::{argument, expression, indexed, requi
 use crate::convert::translate::scope::Bound;
 use crate::convert::translate::value::Value;
 use crate::convert::types::Ty;
-use crate::hcl::Role;
-use crate::hcl::tree::{Block, Body, Expr, Term};
 use crate::model::ident::pascal_case;
+use terrabind_hcl::Role;
+use terrabind_hcl::tree::{Block, Body, Expr, Term};
 
 /// The engine waits for all instances of an element, whichever is named.
 pub fn depends_on(cx: &mut Context, body: &mut Body) -> Vec<Link> {

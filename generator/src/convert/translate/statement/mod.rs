@@ -24,7 +24,7 @@ use super::value::Value;
 use crate::convert::rust::Code;
 use crate::convert::rust::program::Statement;
 use crate::convert::types::Ty;
-use crate::hcl::{Item, Role};
+use terrabind_hcl::{Item, Role};
 
 /// The statement that declares an item, and those that complete it.
 pub fn statements(cx: &mut Context, index: usize) -> Vec<Statement> {

@@ -6,7 +6,7 @@ use crate::convert::rust::{Code, Link};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::required_argument;
 use crate::convert::types::Ty;
-use crate::hcl::tree::{Block, Body, Expr, Term};
+use terrabind_hcl::tree::{Block, Body, Expr, Term};
 
 const LOCAL_EXEC: Setters =
     Setters { strings: &["working_dir"], flags: &["quiet"], lists: &["interpreter"], maps: &["environment"] };

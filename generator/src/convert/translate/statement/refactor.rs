@@ -10,9 +10,9 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::{expression, operand, required_argument};
 use crate::convert::translate::imports::handle;
 use crate::convert::types::Ty;
-use crate::hcl::Role;
-use crate::hcl::files::Dialect;
-use crate::hcl::tree::{Block, Body, Expr, Term};
+use terrabind_hcl::Role;
+use terrabind_hcl::files::Dialect;
+use terrabind_hcl::tree::{Block, Body, Expr, Term};
 
 pub fn import(cx: &mut Context, block: &mut Block) -> Code {
     if !has_typed_form(cx, block) {

@@ -9,8 +9,8 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::imports::handle;
 use crate::convert::translate::value::Value;
 use crate::convert::types::{Object, Ty};
-use crate::hcl::tree::Expr;
-use crate::hcl::{Requirement, Role};
+use terrabind_hcl::tree::Expr;
+use terrabind_hcl::{Requirement, Role};
 
 pub fn requirements(cx: &mut Context) -> Vec<Statement> {
     let blocks: Vec<_> = cx.config.items.iter().filter(|it| it.role == Role::Settings).map(|it| &it.block).collect();

@@ -10,9 +10,9 @@ use crate::convert::rust::{Code, Link};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::argument;
 use crate::convert::types::Ty;
-use crate::hcl::Role;
-use crate::hcl::files::Dialect;
-use crate::hcl::tree::{Block, Body, Entry, Expr};
+use terrabind_hcl::Role;
+use terrabind_hcl::files::Dialect;
+use terrabind_hcl::tree::{Block, Body, Entry, Expr};
 
 type Arguments = &'static [&'static str];
 

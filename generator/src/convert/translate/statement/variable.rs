@@ -6,9 +6,9 @@ use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::{argument, constant, declared_type, named};
 use crate::convert::translate::value::Value;
 use crate::convert::types::Ty;
-use crate::hcl::Constraint;
-use crate::hcl::tree::{Block, Term};
 use crate::model::ident::pascal_case;
+use terrabind_hcl::Constraint;
+use terrabind_hcl::tree::{Block, Term};
 
 pub fn variable(cx: &mut Context, index: usize, block: &mut Block) -> Value {
     let written = block.body.take("type");

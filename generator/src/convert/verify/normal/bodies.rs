@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Normalizer, object};
-use crate::hcl::tree::{Block, Body, Entry, Expr, For, Term};
-use crate::hcl::{Span, bare};
 use crate::input::typing::{AttributeType, ValueType};
+use terrabind_hcl::tree::{Block, Body, Entry, Expr, For, Term};
+use terrabind_hcl::{Span, bare};
 
 /// The key of a block's labels among its attributes.
 const LABELS: &str = "(labels)";

@@ -1,8 +1,8 @@
 //! Takes out the conversions that the engine makes anyway, where it knows which type it wants.
 
 use super::{Normalizer, text_of};
-use crate::hcl::tree::{Expr, For, Term, number_literal};
 use crate::input::typing::ValueType;
+use terrabind_hcl::tree::{Expr, For, Term, number_literal};
 
 impl Normalizer<'_> {
     /// A normal expression, for a position that converts it to `ty`.

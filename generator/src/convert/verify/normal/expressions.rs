@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::{MAX_INLINED, Normalizer, text_of};
 use crate::convert::verify::providers::identity;
-use crate::hcl::Span;
-use crate::hcl::functions::signature;
-use crate::hcl::functions::signature::Type;
-use crate::hcl::tree::{Call, Comparison, Expr, For, Operator, SPLAT_ITEM, Term, UnaryOperator};
 use crate::input::typing::{ValueType, instance};
+use terrabind_hcl::Span;
+use terrabind_hcl::functions::signature;
+use terrabind_hcl::functions::signature::Type;
+use terrabind_hcl::tree::{Call, Comparison, Expr, For, Operator, SPLAT_ITEM, Term, UnaryOperator};
 
 impl Normalizer<'_> {
     pub(super) fn expression(&mut self, expr: &Expr) -> Expr {

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Normalizer, object};
 use crate::convert::input::PASSED_IN;
 use crate::convert::verify::providers::identity;
-use crate::hcl::files::Dialect;
-use crate::hcl::tree::{Attribute, Body, Entry, Expr, Term};
-use crate::hcl::{Constraint, Evaluator, Item, Role, Span, bare, provider_path, with_templates};
 use crate::input::typing::ValueType;
 use crate::model::module_source::ModuleSource;
+use terrabind_hcl::files::Dialect;
+use terrabind_hcl::tree::{Attribute, Body, Entry, Expr, Term};
+use terrabind_hcl::{Constraint, Evaluator, Item, Role, Span, bare, provider_path, with_templates};
 
 #[rustfmt::skip]
 const META_ARGUMENTS: [&str; 7] = ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"];

@@ -11,10 +11,10 @@ mod sequences;
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::hcl::files::Dialect;
-use crate::hcl::tree::{Expr, For, Operator, Term};
-use crate::hcl::{Configuration, Evaluator, Span};
 use crate::input::typing::{Bindings, Schemas, Typing, ValueType};
+use terrabind_hcl::files::Dialect;
+use terrabind_hcl::tree::{Expr, For, Operator, Term};
+use terrabind_hcl::{Configuration, Evaluator, Span};
 
 /// Starts a name that stands for the files that a path leads to. No expression can have it.
 pub const FILES: &str = "\0files ";

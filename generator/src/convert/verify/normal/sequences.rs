@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::expressions::fused;
 use super::{Normalizer, settled};
-use crate::hcl::Span;
-use crate::hcl::tree::{Comparison, Expr, For, Logic, Operator, Term};
 use crate::input::typing::{AttributeType, ValueType};
+use terrabind_hcl::Span;
+use terrabind_hcl::tree::{Comparison, Expr, For, Logic, Operator, Term};
 
 /// A stretch of the list, which is there if all its conditions hold.
 struct Segment {

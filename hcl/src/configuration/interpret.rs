@@ -1,0 +1,158 @@
+//! How the engines read the arguments of the language's own blocks.
+//!
+//! Afterwards both syntaxes have the same tree: blocks are unfolded, JSON's strings are templates or addresses where
+//! they stand for those, and what must be constant is a literal if it can be.
+
+use crate::constant::Evaluator;
+use crate::json::COMMENT;
+use crate::native;
+use crate::note::Note;
+use crate::tree::{Attribute, Block, Entry, Expr, Term};
+
+#[derive(Clone, Copy)]
+enum Reading {
+    /// Any expression.
+    Value,
+    /// A constant that is kept as it was written.
+    Default,
+    /// A constant of any type.
+    Setting,
+    Text,
+    /// Text that the engines' later versions let read a variable.
+    Source,
+    Flag,
+    /// An address or a keyword, or a list of them. JSON quotes them, and so did HCL before Terraform 0.12.
+    Address,
+    Type,
+}
+
+fn reading(block: &str, argument: &str) -> Reading {
+    match (block, argument) {
+        ("terraform", "experiments" | "language") => Reading::Address,
+        ("terraform" | "required_providers" | "backend" | "cloud" | "workspaces" | "exec" | "provider_meta", _) => {
+            Reading::Setting
+        }
+        ("variable", "default") => Reading::Default,
+        ("variable" | "output", "type") => Reading::Type,
+        ("variable" | "output", "description" | "deprecated") | ("provider", "alias" | "version") => Reading::Text,
+        ("module", "source" | "version") => Reading::Source,
+        ("variable" | "output", "sensitive" | "ephemeral" | "nullable" | "const")
+        | ("lifecycle", "create_before_destroy" | "prevent_destroy" | "destroy") => Reading::Flag,
+        ("import" | "moved" | "removed", "from" | "to" | "provider")
+        | ("module" | "output", "depends_on")
+        | ("resource" | "data" | "ephemeral" | "action", "depends_on" | "provider")
+        | ("lifecycle", "ignore_changes" | "replace_triggered_by")
+        | ("action_trigger", "events" | "actions")
+        | ("provisioner", "when" | "on_failure") => Reading::Address,
+        (target, "method") if is_encrypted(target) => Reading::Address,
+        (target, "enforced") if is_encrypted(target) => Reading::Flag,
+        _ => Reading::Value,
+    }
+}
+
+/// How many labels `name` has in a `parent` block, if it is one of the language's own blocks.
+fn labels_of(parent: &str, name: &str) -> Option<usize> {
+    match (parent, name) {
+        ("check", "data") | ("encryption", "key_provider" | "method") => Some(2),
+        ("remote_state_data_sources", "remote_state_data_source") => Some(1),
+        ("encryption", "state" | "plan" | "remote_state_data_sources") | ("remote_state_data_sources", "default") => {
+            Some(0)
+        }
+        (target, "fallback") if is_encrypted(target) => Some(0),
+        ("resource" | "removed", "provisioner") | ("terraform", "backend" | "provider_meta") => Some(1),
+        ("terraform", "required_providers" | "cloud" | "encryption")
+        | ("backend" | "cloud", "workspaces" | "exec")
+        | ("resource" | "data" | "ephemeral" | "removed", "lifecycle")
+        | ("resource" | "removed" | "provisioner", "connection")
+        | ("lifecycle", "precondition" | "postcondition" | "action_trigger")
+        | ("variable", "validation")
+        | ("output", "precondition")
+        | ("action", "config")
+        | ("check", "assert") => Some(0),
+        _ => None,
+    }
+}
+
+/// Whether a block of OpenTofu's `encryption` names a method.
+fn is_encrypted(keyword: &str) -> bool {
+    matches!(keyword, "state" | "plan" | "default" | "remote_state_data_source" | "fallback")
+}
+
+/// Whether a property of JSON can stand for a block that is not known here, and so may be repeated.
+fn has_other_blocks(keyword: &str) -> bool {
+    matches!(
+        keyword,
+        "resource" | "data" | "ephemeral" | "config" | "provider" | "provider_meta" | "terraform" | "backend"
+    )
+}
+
+pub fn interpret(block: &mut Block, evaluator: &mut Evaluator) -> Result<(), Note> {
+    let keyword = block.keyword.as_str();
+    block.body.unfold(|name| labels_of(keyword, name))?;
+    if !has_other_blocks(keyword) {
+        block.body.check_arguments()?;
+    }
+    block.body.0.iter_mut().try_for_each(|entry| match entry {
+        Entry::Attribute(attribute) => argument(attribute, reading(keyword, &attribute.name), evaluator),
+        Entry::Block(inner) if labels_of(keyword, &inner.keyword).is_some() => interpret(inner, evaluator),
+        Entry::Block(_) => Ok(()),
+    })
+}
+
+/// What cannot be worked out stays as it is, for whoever needs the value to refuse.
+fn argument(attribute: &mut Attribute, reading: Reading, evaluator: &mut Evaluator) -> Result<(), Note> {
+    let Attribute { value, is_json, .. } = attribute;
+    if *is_json && matches!(reading, Reading::Value | Reading::Source) {
+        *value = with_templates(value)?;
+    }
+    let term = match (reading, &value.term) {
+        (Reading::Setting, _) => Some(settled(value, evaluator).term),
+        (Reading::Text | Reading::Source, _) => evaluator.constant_text(value).map(Term::Text),
+        (Reading::Flag, _) => evaluator.constant_flag(value).map(Term::Bool),
+        (Reading::Address, Term::List(items)) => Some(Term::List(items.iter().map(bare).collect::<Result<_, _>>()?)),
+        (Reading::Address, _) => return bare(value).map(|bare| *value = bare),
+        (Reading::Type, _) if *is_json => return bare(value).map(|bare| *value = bare),
+        (Reading::Value | Reading::Default | Reading::Type, _) => None,
+    };
+    if let Some(term) = term {
+        *value = term.at(&value.span);
+    }
+    Ok(())
+}
+
+/// An object may hold addresses beside constants, as that of a required provider does.
+fn settled(value: &Expr, evaluator: &mut Evaluator) -> Expr {
+    match &value.term {
+        Term::Object(entries) => {
+            let entries = entries.iter().map(|(key, value)| (settled(key, evaluator), settled(value, evaluator)));
+            Term::Object(entries.collect()).at(&value.span)
+        }
+        _ => evaluator.fold(value).map_or_else(|_| value.clone(), |folded| folded.literal),
+    }
+}
+
+/// A value of JSON, with each string and key read as a template.
+pub fn with_templates(value: &Expr) -> Result<Expr, Note> {
+    let term = match &value.term {
+        // The engines take a leading byte order mark for that of a file.
+        Term::Text(text) if text.contains("${") || text.contains("%{") || text.starts_with('\u{feff}') => {
+            native::template(&value.span.unquoted(text.strip_prefix('\u{feff}').unwrap_or(text)))?.term
+        }
+        Term::List(items) => Term::List(items.iter().map(with_templates).collect::<Result<_, _>>()?),
+        Term::Object(entries) => {
+            let entry = |(key, value): &(Expr, Expr)| match with_templates(value) {
+                // The object may turn out to be a block, where this is a comment.
+                Err(_) if key.text() == Some(COMMENT) => Ok((key.clone(), value.clone())),
+                value => Ok((with_templates(key)?, value?)),
+            };
+            Term::Object(entries.iter().map(entry).collect::<Result<_, Note>>()?)
+        }
+        plain => plain.clone(),
+    };
+    Ok(term.at(&value.span))
+}
+
+/// What a keyword, a type or an address means where it may also be quoted.
+pub fn bare(expr: &Expr) -> Result<Expr, Note> {
+    expr.text().map_or_else(|| Ok(expr.clone()), |text| native::expression(&expr.span.unquoted(text)))
+}

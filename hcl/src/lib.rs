@@ -1,0 +1,34 @@
+//! Terraform's own language: a folder of files in either syntax as one plain tree.
+//!
+//! [`files`] says which files count, `native` and `json` parse them to the [`tree`], and [`Configuration`] gathers the
+//! tree's blocks and applies the overrides. [`Constraint`] reads a type, and [`Evaluator`] works out a constant.
+
+#![allow(missing_docs, reason = "the names of the tree's parts are those of HCL's specification")]
+
+mod comment;
+mod configuration;
+mod constant;
+mod constraint;
+pub mod files;
+pub mod functions;
+mod json;
+mod native;
+mod note;
+mod span;
+#[cfg(test)]
+mod tests;
+pub mod tree;
+
+pub use self::comment::Comment;
+pub use self::configuration::{Configuration, Item, Requirement, Role, bare, provider_path, with_templates};
+pub use self::constant::{Evaluator, Folded};
+pub use self::constraint::{Constraint, ObjectAttribute};
+pub use self::native::{expression, template};
+pub use self::note::{Location, Note, suggestion};
+pub use self::span::Span;
+
+/// The source address of the provider that is built into the engines.
+pub const BUILT_IN_PROVIDER: &str = "terraform.io/builtin/terraform";
+
+/// The stack that a thread needs to read any configuration. Reading recurses once for each level of nesting.
+pub const STACK_BYTES: usize = 64 << 20;

@@ -1,0 +1,130 @@
+//! Stretches of a file's text.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::note::{Location, Note};
+
+/// How many characters an error shows on each side of its column.
+const CONTEXT: usize = 60;
+
+struct Source {
+    text: String,
+    origin: Origin,
+}
+
+enum Origin {
+    File {
+        name: Arc<str>,
+        line_breaks: Vec<usize>,
+    },
+    /// The text is the value of this string, as every expression of the JSON syntax is.
+    Quoted(Span),
+}
+
+/// What something was read from.
+#[derive(Clone)]
+pub struct Span {
+    source: Arc<Source>,
+    range: Range<usize>,
+}
+
+impl Span {
+    pub fn of_file(name: &Arc<str>, text: String) -> Self {
+        let line_breaks = text.match_indices('\n').map(|(offset, _)| offset).collect();
+        Self::whole(text, Origin::File { name: name.clone(), line_breaks })
+    }
+
+    /// All of `text`, which is the value of the string that this spans.
+    pub(super) fn unquoted(&self, text: &str) -> Self {
+        Self::whole(text.to_owned(), Origin::Quoted(self.clone()))
+    }
+
+    fn whole(text: String, origin: Origin) -> Self {
+        Self { range: 0..text.len(), source: Arc::new(Source { text, origin }) }
+    }
+
+    /// `range` counts from the start of this span.
+    pub(super) fn part(&self, range: Range<usize>) -> Self {
+        Self { source: self.source.clone(), range: self.range.start + range.start..self.range.start + range.end }
+    }
+
+    /// From the start of this span to the end of a later one in the same file.
+    pub(super) fn through(&self, last: &Self) -> Self {
+        let (first, last) = (self.in_file(), last.in_file());
+        Self { source: first.source.clone(), range: first.range.start..last.range.end }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range.clone()]
+    }
+
+    /// The text of the file that the spans of `changes` are in, with each replaced. They do not overlap.
+    pub fn replaced(mut changes: Vec<(Self, String)>) -> String {
+        changes.sort_by_key(|(span, _)| span.range.start);
+        let Some(whole) = changes.first().map(|(span, _)| &span.source.text) else { return String::new() };
+        let (mut text, mut offset) = (String::new(), 0);
+        for (span, instead) in &changes {
+            text.extend([&whole[offset..span.range.start], instead]);
+            offset = span.range.end;
+        }
+        text + &whole[offset..]
+    }
+
+    /// The file, and the line where it starts.
+    pub fn location(&self) -> Location {
+        self.location_of(|range| range.start)
+    }
+
+    pub fn last_line(&self) -> usize {
+        self.location_of(|range| range.end).line
+    }
+
+    pub fn note(&self, message: impl ToString) -> Note {
+        self.location().note(message)
+    }
+
+    /// A note that also gives the column, and shows the line.
+    pub(super) fn error(&self, message: impl ToString) -> Note {
+        let (text, offset) = (&self.source.text, self.range.start);
+        if let Origin::Quoted(string) = &self.source.origin {
+            // After an escape the two texts no longer line up.
+            let is_aligned = string.text().strip_prefix('"').is_some_and(|rest| rest.starts_with(&text[..offset]));
+            let offset = if is_aligned { 1 + offset } else { 0 };
+            return string.part(offset..offset).error(message);
+        }
+        let before = text[..offset].rsplit('\n').next().unwrap_or_default();
+        let after = text[offset..].lines().next().unwrap_or_default();
+        let (location, column) = (self.location(), 1 + before.graphemes(true).count());
+
+        let shown = |text: &str| text.replace(char::is_control, " ");
+        let before = match before.grapheme_indices(true).nth_back(CONTEXT) {
+            Some((start, _)) => format!("…{}", shown(&before[start..])),
+            None => shown(before),
+        };
+        let after = match after.grapheme_indices(true).nth(CONTEXT) {
+            Some((end, _)) => format!("{}…", shown(&after[..end])),
+            None => shown(after),
+        };
+        let (line, pointer) = (format!("{before}{after}"), " ".repeat(before.graphemes(true).count()));
+        let message =
+            format!("{}\n{:>6} | {}\n       | {pointer}^", message.to_string(), location.line, line.trim_end());
+        Note { location, column: Some(column), message }
+    }
+
+    fn in_file(&self) -> &Self {
+        if let Origin::Quoted(string) = &self.source.origin { string.in_file() } else { self }
+    }
+
+    fn location_of(&self, offset: fn(&Range<usize>) -> usize) -> Location {
+        match &self.source.origin {
+            Origin::Quoted(string) => string.location_of(offset),
+            Origin::File { name, line_breaks } => {
+                let line = 1 + line_breaks.partition_point(|&line_break| line_break < offset(&self.range));
+                Location { file: name.clone(), line }
+            }
+        }
+    }
+}

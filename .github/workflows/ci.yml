@@ -14,7 +14,7 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
-      # Clippy's lints and rustdoc's JSON, which the freeze reads, change with the toolchain.
+      # Clippy's lints change with the toolchain.
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt && rustup default 1.95.0
       - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run --without-shared
@@ -24,5 +24,5 @@ jobs:
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.88.0 --profile minimal --component rustfmt
-      - run: cargo +1.88.0 test --workspace --locked
+      - run: rustup toolchain install 1.89.0 --profile minimal --component rustfmt
+      - run: cargo +1.89.0 test --workspace --locked

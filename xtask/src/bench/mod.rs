@@ -65,7 +65,6 @@ enum Work {
     Synthesize(usize),
     SynthesizeWithCdktf(usize),
     ColdBuild,
-    ColdBuildAtFirstRelease,
     EditLoop,
     EditLoopAws,
     FirstCompletion,
@@ -153,12 +152,7 @@ impl Bench<'_> {
                     few,
                 ))
             }
-            Row::ColdBuild => self.share(
-                "Cold build and run of the README example",
-                ColdBuild,
-                projects::FIRST_RELEASE,
-                ColdBuildAtFirstRelease,
-            ),
+            Row::ColdBuild => self.alone("Cold build and run of the README example", ColdBuild),
             Row::EditLoop => self.alone("From an edit of it to new output", EditLoop),
             Row::EditLoopAws => self.alone("The same in the aws example", EditLoopAws),
             Row::Editor => self.alone("rust-analyzer's first completion there", FirstCompletion),
@@ -235,7 +229,6 @@ impl Bench<'_> {
             Work::BuildAwsWithRules => self.cost(Work::LearnAws).and_then(|_| rules::build_learnt()),
             Work::SynthesizeWithoutRules(ingresses) => subject::synthesize_without_rules(ingresses),
             Work::ColdBuild => projects::cold_build(),
-            Work::ColdBuildAtFirstRelease => projects::cold_build_at_first_release(),
             Work::EditLoopAws => projects::aws_edit_loop(&self.aws_schema()?),
             Work::FirstCompletion => editor::first_completion(&projects::aws_example(&self.aws_schema()?)?),
             Work::EditLoop => projects::edit_loop(),

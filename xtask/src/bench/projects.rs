@@ -11,29 +11,16 @@ use super::measure::{self, Cost, cargo_in};
 use super::{scratch, subject};
 use crate::workspace;
 
-pub const FIRST_RELEASE: &str = "8807c3f";
 const README_EXAMPLE: &str = "examples/shop.rs";
 const AWS_EXAMPLE: &str = "examples/aws_service";
 
 pub fn cold_build() -> Result<Cost> {
-    first_run(&readme_example(&workspace::path(""), &subject::release_build()?, "shop")?)
-}
-
-pub fn cold_build_at_first_release() -> Result<Cost> {
-    let (checkout, archive) = (scratch(FIRST_RELEASE), scratch("release.tar"));
-    if !checkout.exists() {
-        let mut export = Command::new("git");
-        workspace::run(export.current_dir(workspace::path("")).args(["archive", FIRST_RELEASE, "-o"]).arg(&archive))?;
-        fs::create_dir_all(&checkout)?;
-        workspace::run(Command::new("tar").arg("-xf").arg(archive).current_dir(&checkout))?;
-    }
-    workspace::run(cargo_in(&checkout, "build").args(["--bin", "terrabind"]))?;
-    first_run(&readme_example(&checkout, &checkout.join("target/debug/terrabind"), "shop-at-release")?)
+    first_run(&readme_example(&subject::release_build()?, "shop")?)
 }
 
 /// Of the bindings alone, once the runtime is built.
 pub fn build_bindings(schema: &Path) -> Result<Cost> {
-    let package = project(&workspace::path(""), &subject::release_build()?, "with-bindings")?;
+    let package = project(&subject::release_build()?, "with-bindings")?;
     let mut generate = subject::generator(schema, &package.join("generated/bindings"))?;
     workspace::run(generate.args(["--name", "all"]).stdout(Stdio::null()))?;
     depend(&package, "terrabind-all.path = 'generated/bindings'")?;
@@ -43,7 +30,7 @@ pub fn build_bindings(schema: &Path) -> Result<Cost> {
 }
 
 pub fn edit_loop() -> Result<Cost> {
-    let package = readme_example(&workspace::path(""), &subject::release_build()?, "shop")?;
+    let package = readme_example(&subject::release_build()?, "shop")?;
     edited_runs(&package, "example.com")
 }
 
@@ -53,7 +40,7 @@ pub fn aws_edit_loop(schema: &Path) -> Result<Cost> {
 
 pub fn aws_example(schema: &Path) -> Result<PathBuf> {
     let terrabind = subject::release_build()?;
-    let package = project(&workspace::path(""), &terrabind, "aws-service")?;
+    let package = project(&terrabind, "aws-service")?;
     for file in fs::read_dir(workspace::path(AWS_EXAMPLE))? {
         let file = file?;
         fs::copy(file.path(), package.join("src").join(file.file_name()))?;
@@ -84,20 +71,20 @@ fn edited_runs(package: &Path, text: &str) -> Result<Cost> {
     })
 }
 
-fn readme_example(checkout: &Path, terrabind: &Path, name: &str) -> Result<PathBuf> {
-    let dependency = format!("terrabind-kubernetes.path = {}", json!(checkout.join("generated/kubernetes")));
-    let package = project(checkout, terrabind, name)?;
+fn readme_example(terrabind: &Path, name: &str) -> Result<PathBuf> {
+    let dependency = format!("terrabind-kubernetes.path = {}", json!(workspace::path("generated/kubernetes")));
+    let package = project(terrabind, name)?;
     depend(&package, &dependency)?;
-    fs::copy(checkout.join(README_EXAMPLE), package.join("src/main.rs"))?;
+    fs::copy(workspace::path(README_EXAMPLE), package.join("src/main.rs"))?;
     Ok(package)
 }
 
-fn project(checkout: &Path, terrabind: &Path, name: &str) -> Result<PathBuf> {
+fn project(terrabind: &Path, name: &str) -> Result<PathBuf> {
     let package = scratch(name);
     workspace::remove(&package)?;
     let mut init = Command::new(terrabind);
     // Standard output is kept for the table.
-    init.arg("init").arg(&package).arg("--runtime").arg(checkout.join("runtime")).stdout(Stdio::null());
+    init.arg("init").arg(&package).arg("--runtime").arg(workspace::path("runtime")).stdout(Stdio::null());
     workspace::run(&mut init)?;
     Ok(package)
 }

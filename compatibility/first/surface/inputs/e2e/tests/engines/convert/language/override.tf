@@ -1,3 +1,0 @@
-resource "tls_private_key" "main" {
-  algorithm = "ECDSA"
-}

@@ -35,17 +35,17 @@ pub use convert::{Conversion, Converted, Difference, Verification};
 pub use diff::{Change, ChangeKind, Diff};
 #[doc(hidden)]
 pub use generate::job::Progress;
-pub use generate::job::{Job, Layout, SchemaSource};
+pub use generate::job::{Job, Layout, ProviderSettings, SchemaSource};
 pub use generate::runtime::Runtime;
 pub use generate::write::{Drift, DriftKind, Mode, Report};
 #[doc(hidden)]
 pub use input::facts::learn::Learning;
 pub use model::module_source::ModuleSource;
 #[doc(hidden)]
-pub use project::settings::lock_project;
+pub use project::settings::lock_config;
 pub use project::settings::{CONFIG_FILE, generate_all, read_config};
 pub use project::{Added, Addition, Docs, Project};
 #[doc(hidden)]
-pub use project::{Setup, Synced, Syncing};
+pub use project::{Setup, Synced, Syncing, own_target_folders};
 pub use support::error::Error;
 pub use terrabind_hcl::Note;

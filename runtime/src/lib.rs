@@ -36,11 +36,15 @@ mod state;
 mod storage;
 mod synth;
 pub mod testing;
+mod version;
 mod warning;
 
 #[doc(hidden)]
-#[path = "v1.rs"]
-pub mod __v1;
+#[path = "generated.rs"]
+pub mod __generated;
+
+#[doc(hidden)]
+pub use version::__v1;
 
 pub mod builtin;
 

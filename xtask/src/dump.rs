@@ -63,7 +63,7 @@ mod tests {
             let version = tools::pinned_version(name).unwrap();
             assert!(notes.contains(&format!("`hashicorp/{name}` {version} ")), "{name} is pinned to {version}");
             let job = jobs.iter().find(|job| job.name.as_deref() == Some(name)).unwrap();
-            assert_eq!(job.provider_version.as_deref(), Some(version));
+            assert_eq!(job.provider().unwrap().version.as_deref(), Some(version));
         }
     }
 }

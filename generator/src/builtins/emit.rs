@@ -17,7 +17,7 @@ pub fn functions(signatures: &[Signature]) -> GeneratedFile {
         //! types `format("%s-%d", value!([name, 1]))`. A result that follows its arguments keeps their item type.
         #skip_rustfmt
 
-        use ::terrabind::__v1 as rt;
+        use ::terrabind::__generated as rt;
     };
     rust_file("mod.rs".into(), [head].into_iter().chain(signatures.iter().map(function)))
 }

@@ -27,8 +27,6 @@ pub struct Crates {
     pub providers: HashMap<String, usize>,
     /// By the index of the item.
     pub modules: HashMap<usize, ModuleCall>,
-    /// The indexes of the calls of modules that are mirrored, with the source that the engine is to see.
-    pub mirrored: HashMap<usize, String>,
 }
 
 impl Crates {

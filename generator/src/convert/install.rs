@@ -78,9 +78,6 @@ impl Installer<'_> {
                                 format_args!("there is no folder {}", source.text().unwrap_or_default()),
                             ));
                         }
-                        crates
-                            .mirrored
-                            .extend(mirror.is_in_files(&copy).then(|| (index, format!("./{}", with_slashes(&folder)))));
                         Some((
                             copy.to_string_lossy().into_owned(),
                             ModuleSource::new(format!("./{}", with_slashes(&tidy(&mirror.input().join(folder)))), None),
@@ -118,7 +115,8 @@ impl Installer<'_> {
         let version = lock_file.version(&address).or(need.version.as_deref());
         let is_same = |job: &&Job| {
             job.layout == Layout::Crate
-                && job.provider.as_deref().and_then(Address::parse).is_some_and(|it| it.answers_to(source))
+                && job.is_provider()
+                && job.source().and_then(Address::parse).is_some_and(|it| it.answers_to(source))
         };
         if let Some(job) = self.shared.iter().find(is_same).cloned() {
             return self.share(&job, need, version);
@@ -140,7 +138,7 @@ impl Installer<'_> {
 
     /// Other programs use the entry, so its version stays and it loses no type.
     fn share(&mut self, job: &Job, need: &Need, wanted: Option<&str>) -> Result<Crate, Error> {
-        let (name, pin) = (job.name.clone().unwrap_or_default(), job.provider_version.as_deref());
+        let (name, pin) = (job.name.clone().unwrap_or_default(), job.version());
         self.project.widen(job, need.types.keys().map(String::as_str), self.edits)?;
         let constraint = Vec::from_iter(wanted.into_iter().chain(pin)).join(", ");
         let mut addition = Addition::new([&*name, &constraint].join("@").trim_end_matches('@'));
@@ -174,8 +172,7 @@ impl Installer<'_> {
         span: &Span,
         crates: &mut Crates,
     ) -> Result<Option<usize>, Error> {
-        let mut addition = Addition::new(text);
-        addition.typed_outputs = Some(true);
+        let addition = Addition::new(text);
         let name = module.default_name();
         let name = name.trim_matches(['_', '-']);
         let name = if name.starts_with(|c: char| c.is_ascii_alphabetic()) {

@@ -34,7 +34,7 @@ pub use self::outcome::Converted;
 use self::translate::Source;
 pub use self::verify::{Difference, Verification};
 use crate::generate::runtime::Runtime;
-use crate::project::settings::{read_config, read_runtime};
+use crate::project::settings::read_config;
 use crate::project::{Edits, Setup, skeleton};
 use crate::support::error::Error;
 use crate::support::paths::{list, physical};
@@ -111,10 +111,9 @@ impl Conversion {
         };
         let crates = installer.install(&config, &mirror, &lock_file)?;
 
-        let has_first_runtime = !read_runtime(&project.config_path())?.has_rules();
-        let source = Source { config: &config, crates: &crates, dialect, has_first_runtime };
+        let source = Source { config: &config, crates: &crates, dialect };
         let program = translate::translate(&source, &parts, &mut outcome).map_err(Error::unconvertible)?;
-        let copying = has_files.then_some(if has_first_runtime { "copy_files" } else { "mirror" });
+        let copying = has_files.then_some("mirror");
         for (path, text) in program.files(&skeleton::package_name(&self.out)?, copying) {
             edits.write(&self.out.join(path), text)?;
         }

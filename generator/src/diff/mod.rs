@@ -36,8 +36,11 @@ impl Diff {
                 job.check_globs(before.roots.iter().chain(&after.roots))?;
             }
             let before = old.bind(before)?;
-            let features = new.features.or(Some(!before.features().is_empty()));
-            Ok(Self::of(&before, &Job { features, ..new.clone() }.bind(after)?))
+            let mut new = new.clone();
+            if let Some(provider) = new.provider_mut() {
+                provider.features.get_or_insert(!before.features().is_empty());
+            }
+            Ok(Self::of(&before, &new.bind(after)?))
         })
     }
 

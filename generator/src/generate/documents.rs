@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::generate::job::{DocumentSettings, Job, SchemaSource};
+use crate::generate::job::{DocumentSettings, Job, SchemaSource, Subject};
 use crate::input::documents::{Documents, Lowered};
 use crate::support::error::Error;
 use crate::support::workers::on_workers;
@@ -11,13 +11,12 @@ impl Job {
     /// A job to compare, if `path` has CustomResourceDefinitions, a JSON Schema, or what `add` saved of them.
     #[doc(hidden)]
     pub fn of_documents(path: &Path) -> Option<Self> {
-        let job =
-            Self { documents: Some(DocumentSettings::default()), ..Self::new(SchemaSource::File(path.to_owned()), "") };
+        let job = Self::of(Subject::Documents(DocumentSettings::default()), SchemaSource::File(path.into()), "".into());
         Documents::are_at(path).then_some(job)
     }
 
     pub(crate) fn lower_documents(&self, documents: &Documents, path: &Path) -> Result<Lowered, Error> {
-        let is_all_optional = self.documents.as_ref().is_some_and(|settings| settings.is_all_optional);
+        let is_all_optional = self.documents().is_some_and(|settings| settings.is_all_optional);
         let name = self.name.as_deref().unwrap_or("document");
         on_workers(|| documents.lower(name, is_all_optional).map_err(|problem| Error::in_file(path, problem)))
     }
@@ -25,16 +24,14 @@ impl Job {
     /// The saved copy and its new text, if the source has changed. One that is gone, or has an absolute path, is not
     /// the project's own and counts only in `add`.
     pub(crate) fn outdated_copy(&self) -> Result<Option<(PathBuf, String)>, Error> {
-        let source = self.documents.as_ref().and_then(|settings| settings.source.as_ref());
+        let source = self.documents().and_then(|settings| settings.source.as_ref());
         let source = source.filter(|(spelt, path)| Path::new(spelt).is_relative() && path.exists());
         let (Some((_, source)), SchemaSource::File(copy)) = (source, &self.schema) else { return Ok(None) };
         let documents = Documents::read(source)?;
         if Documents::read(copy).is_ok_and(|saved| saved == documents) {
             return Ok(None);
         }
-        if matches!(documents, Documents::Definitions(_))
-            != self.documents.as_ref().is_some_and(|it| it.provider.is_some())
-        {
+        if matches!(documents, Documents::Definitions(_)) != self.documents().is_some_and(|it| it.provider.is_some()) {
             return Err(Error::in_file(
                 source,
                 "it is now another kind of document. Run `terrabind add` for it again.",

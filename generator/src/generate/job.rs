@@ -3,38 +3,55 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::generate::runtime::Runtime;
 use crate::input::typing::SavedSchema;
 use crate::model::module_source::ModuleSource;
 
-/// What to generate, and where. Start from [`Job::new`].
-#[derive(Clone, Debug)]
+/// What to generate, and where. Start from [`Job::new`], [`Job::of_provider`] or [`Job::of_module`].
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Job {
-    /// The output of `terraform providers schema -json`.
+    /// A provider's schema, a module's folder, or what `terrabind add` saved of a module or of documents.
     pub schema: SchemaSource,
     /// The folder of the output, which the generator takes for its own.
     pub out: PathBuf,
+    /// The crate is `terrabind-NAME`. By default that is the provider's or the module's name.
+    pub name: Option<String>,
+    /// Whether to write a crate or a module.
+    pub layout: Layout,
+    /// Where the crate finds the runtime.
+    pub runtime: Runtime,
+    pub(crate) subject: Subject,
+    /// The other versions that a library's users may have, as cargo writes a requirement.
+    pub(crate) compatible: Option<semver::VersionReq>,
+    /// Whether the output keeps itself out of git.
+    pub(crate) is_ignored: bool,
+}
+
+/// What the bindings are for.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) enum Subject {
+    Provider(ProviderSettings),
+    Module(ModuleSettings),
+    Documents(DocumentSettings),
+}
+
+/// The settings of a provider's bindings. The default takes the whole of a schema's only provider.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct ProviderSettings {
     /// Which of the schema's providers to take: its source address, or the end of it.
-    pub provider: Option<String>,
+    pub source: Option<String>,
     /// The provider's version, which the schema does not tell.
-    pub provider_version: Option<String>,
+    pub version: Option<String>,
     /// The provider's rules, as `terrabind add` learnt them.
     pub facts: Option<PathBuf>,
     /// The provider's documentation, as `terrabind add --docs` saved it.
     pub docs: Option<PathBuf>,
     /// Where `add` reads the documentation of another version.
     pub(crate) docs_from: Option<String>,
-    /// Makes the bindings those of a module. `schema` is then its folder, or the file that `terrabind add` saved.
-    pub module: Option<ModuleSource>,
-    /// If a module's outputs are to be typed, the providers' schemas that say how.
-    pub(crate) output_schemas: Option<Vec<SavedSchema>>,
-    /// Makes the bindings those of custom resources or of a JSON Schema.
-    pub(crate) documents: Option<DocumentSettings>,
-    /// The crate is `terrabind-NAME`. By default that is the provider's name.
-    pub name: Option<String>,
     /// The provider's licence as an SPDX expression. It covers the descriptions that the crate quotes.
     pub license: Option<String>,
     /// Globs over wire names. If there are any, only the types that match are generated.
@@ -43,23 +60,22 @@ pub struct Job {
     pub exclude: Vec<String>,
     /// Whether each service gets a cargo feature. By default only those of a large crate do.
     pub features: Option<bool>,
-    /// Whether to write a crate or a module.
-    pub layout: Layout,
-    /// Where the crate finds the runtime.
-    pub runtime: Runtime,
     /// Features that libraries ask for. Those that the crate lacks are declared, and turn nothing on.
     pub(crate) empty_features: Vec<String>,
-    /// Where a local module's source starts, if not in the folder that the program runs in.
-    pub(crate) module_base: Option<PathBuf>,
-    /// The other versions that a library's users may have, as cargo writes a requirement.
-    pub(crate) compatible: Option<semver::VersionReq>,
-    /// The library that `sync` took the entry from, and that it follows.
-    pub(crate) library: Option<String>,
-    /// Whether the output keeps itself out of git.
-    pub(crate) is_ignored: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ModuleSettings {
+    pub call: ModuleSource,
+    /// The providers' schemas, from which the types of a local module's outputs follow.
+    pub schemas: Vec<SavedSchema>,
+    /// Where a local module's source starts, if not in the folder that the program runs in.
+    pub base: Option<PathBuf>,
+    /// The library that `sync` took the entry from, and that it follows.
+    pub library: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct DocumentSettings {
     /// As `terrabind.toml` spells it, and where that is. The job's schema is a saved copy.
     pub source: Option<(String, PathBuf)>,
@@ -68,8 +84,14 @@ pub(crate) struct DocumentSettings {
     pub provider: Option<(String, PathBuf)>,
 }
 
+impl ModuleSettings {
+    pub fn new(call: ModuleSource) -> Self {
+        Self { call, schemas: Vec::new(), base: None, library: None }
+    }
+}
+
 /// Where a schema is read from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub enum SchemaSource {
     /// A file.
@@ -79,7 +101,7 @@ pub enum SchemaSource {
 }
 
 /// The form of the output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Layout {
@@ -103,51 +125,98 @@ pub struct Progress {
 impl Job {
     /// A job for the whole of the schema's only provider.
     pub fn new(schema: SchemaSource, out: impl Into<PathBuf>) -> Self {
-        Self {
-            schema,
-            out: out.into(),
-            provider: None,
-            provider_version: None,
-            facts: None,
-            docs: None,
-            docs_from: None,
-            module: None,
-            output_schemas: None,
-            documents: None,
-            name: None,
-            license: None,
-            include: Vec::new(),
-            exclude: Vec::new(),
-            features: None,
-            layout: Layout::default(),
-            runtime: Runtime::default(),
-            empty_features: Vec::new(),
-            module_base: None,
-            compatible: None,
-            library: None,
-            is_ignored: false,
-        }
+        Self::of_provider(ProviderSettings::default(), schema, out)
     }
 
-    pub(crate) fn is_provider(&self) -> bool {
-        self.module.is_none() && self.documents.is_none()
+    /// A job for a provider. The `schema` is the output of `terraform providers schema -json`.
+    pub fn of_provider(settings: ProviderSettings, schema: SchemaSource, out: impl Into<PathBuf>) -> Self {
+        Self::of(Subject::Provider(settings), schema, out.into())
     }
 
-    /// The file of a provider's schema.
-    pub(crate) fn saved_schema(&self) -> Option<SavedSchema> {
-        match &self.schema {
-            SchemaSource::File(path) if self.is_provider() => Some((self.provider.clone(), path.clone())),
+    /// A job for a module. The `path` is its folder, or the file that `terrabind add` saved.
+    pub fn of_module(source: ModuleSource, path: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
+        Self::of(Subject::Module(ModuleSettings::new(source)), SchemaSource::File(path.into()), out.into())
+    }
+
+    pub(crate) fn of(subject: Subject, schema: SchemaSource, out: PathBuf) -> Self {
+        let (layout, runtime) = Default::default();
+        Self { schema, out, name: None, layout, runtime, subject, compatible: None, is_ignored: false }
+    }
+
+    /// The provider's settings, if the job is for a provider.
+    pub fn provider(&self) -> Option<&ProviderSettings> {
+        match &self.subject {
+            Subject::Provider(settings) => Some(settings),
             _ => None,
         }
     }
 
-    /// The schema, the facts and the documentation.
-    pub(crate) fn stored_files(&self) -> impl Iterator<Item = &PathBuf> {
-        let schema = match &self.schema {
+    pub(crate) fn provider_mut(&mut self) -> Option<&mut ProviderSettings> {
+        match &mut self.subject {
+            Subject::Provider(settings) => Some(settings),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn module(&self) -> Option<&ModuleSettings> {
+        match &self.subject {
+            Subject::Module(settings) => Some(settings),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn documents(&self) -> Option<&DocumentSettings> {
+        match &self.subject {
+            Subject::Documents(settings) => Some(settings),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_provider(&self) -> bool {
+        self.provider().is_some()
+    }
+
+    /// The source of the provider or module.
+    pub(crate) fn source(&self) -> Option<&str> {
+        match &self.subject {
+            Subject::Provider(provider) => provider.source.as_deref(),
+            Subject::Module(module) => Some(&module.call.source),
+            Subject::Documents(_) => None,
+        }
+    }
+
+    /// The version of the provider or module.
+    pub(crate) fn version(&self) -> Option<&str> {
+        match &self.subject {
+            Subject::Provider(provider) => provider.version.as_deref(),
+            Subject::Module(module) => module.call.version.as_deref(),
+            Subject::Documents(_) => None,
+        }
+    }
+
+    pub(crate) fn facts(&self) -> Option<&PathBuf> {
+        self.provider()?.facts.as_ref()
+    }
+
+    pub(crate) fn docs(&self) -> Option<&PathBuf> {
+        self.provider()?.docs.as_ref()
+    }
+
+    pub(crate) fn schema_path(&self) -> Option<&PathBuf> {
+        match &self.schema {
             SchemaSource::File(path) => Some(path),
             SchemaSource::Stdin => None,
-        };
-        schema.into_iter().chain(&self.facts).chain(&self.docs)
+        }
+    }
+
+    /// The file of a provider's schema.
+    pub(crate) fn saved_schema(&self) -> Option<SavedSchema> {
+        Some((self.provider()?.source.clone(), self.schema_path()?.clone()))
+    }
+
+    /// The schema, the facts and the documentation.
+    pub(crate) fn stored_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.schema_path().into_iter().chain(self.facts()).chain(self.docs())
     }
 }
 

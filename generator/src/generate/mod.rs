@@ -1,5 +1,6 @@
 //! One input to one crate. `pipeline.rs` runs the stages of a job in order.
 
+mod cache;
 pub mod crate_name;
 mod documents;
 pub mod emit;
@@ -13,7 +14,5 @@ pub mod pipeline;
 mod quote;
 #[cfg(test)]
 mod reachability;
-mod record;
 pub mod runtime;
-pub mod stamp;
 pub mod write;

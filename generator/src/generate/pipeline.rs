@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::generate::emit::{GeneratedFile, Package, emit};
+use crate::generate::cache::CacheEntry;
+use crate::generate::emit::{GeneratedFile, Package, emit, gitignore};
 use crate::generate::filter::Filter;
-use crate::generate::job::{Job, Layout, Progress, SchemaSource};
+use crate::generate::job::{Job, Layout, Progress, SchemaSource, Subject};
 use crate::generate::merge::merge;
 use crate::generate::name::{handle, name};
-use crate::generate::record::Record;
-use crate::generate::write::{Drift, DriftKind, Mode, Report, unexpected, write};
+use crate::generate::write::{Drift, DriftKind, Mode, Report, write};
 use crate::input::documents::Documents;
 use crate::input::facts::Facts;
 use crate::input::provider::parse::{MAX_BYTES, MAX_MEGABYTES, parse};
@@ -31,20 +31,29 @@ impl Job {
     #[doc(hidden)]
     pub fn run_with_progress(&self, mode: Mode, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
         let outdated = self.outdated_copy()?;
-        if let Some((path, text)) = outdated.as_ref().filter(|_| mode == Mode::Write) {
+        if mode == Mode::Write
+            && let Some((path, text)) = &outdated
+        {
             stored::replace(path, &stored::encode(path, text.as_bytes())).map_err(Error::io("write", path))?;
         }
-        let record = Record::of(self);
-        if let Some(paths) = record.as_ref().and_then(|record| record.unchanged(&self.out))
-            && unexpected(&self.out, self.layout, paths.iter())?.is_empty()
-        {
-            return Ok(Report { out: self.out.clone(), files: paths.len(), drift: Vec::new() });
-        }
-        let files = self.files(progress)?;
-        let mut report = write(&self.out, self.layout, &files, mode, &mut |_| Ok(()))?;
-        record.into_iter().for_each(|record| record.save(&files));
+        let mut report = self.write_unless_cached(mode, progress)?;
         report.drift.extend(outdated.map(|(path, _)| Drift { path, kind: DriftKind::Changed }));
         report.drift.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(report)
+    }
+
+    fn write_unless_cached(&self, mode: Mode, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
+        let cached = CacheEntry::of(self);
+        if let Some(files) = cached.as_ref().and_then(CacheEntry::unchanged_files) {
+            return Ok(Report { out: self.out.clone(), files, drift: Vec::new() });
+        }
+        let report = write(&self.out, self.layout, &self.files(progress)?, mode, &mut |_| Ok(()))?;
+        let is_repaired = |drift: &Drift| mode == Mode::Write && drift.kind != DriftKind::Foreign;
+        if let Some(cached) = cached
+            && report.drift.iter().all(is_repaired)
+        {
+            cached.save();
+        }
         Ok(report)
     }
 
@@ -62,8 +71,7 @@ impl Job {
     ) -> Result<Vec<GeneratedFile>, Error> {
         let package = Package::new(self)?;
         let mut files = on_workers(|| self.quote_docs(bindings).map(|()| emit(bindings, &package, progress)))?;
-        // Last, so that it is there only when all others are.
-        files.extend(self.is_ignored.then(|| self.stamp(&package)).transpose()?);
+        files.extend(self.is_ignored.then(gitignore));
         Ok(files)
     }
 
@@ -78,41 +86,30 @@ impl Job {
 
     /// All of the provider or module, whatever the globs say.
     pub(crate) fn model(&self) -> Result<Provider, Error> {
-        match (&self.module, &self.schema) {
-            (_, SchemaSource::File(path)) if self.documents.is_some() => {
+        match (&self.subject, &self.schema) {
+            (Subject::Provider(settings), schema) => {
+                let model = provider::read(schema.read()?, settings.source.as_deref());
+                self.with_facts(model.map_err(|problem| schema.blame(problem))?)
+            }
+            (Subject::Module(settings), SchemaSource::File(path)) => {
+                module::read(&settings.call, self.name.as_deref(), path, &settings.schemas)
+            }
+            (Subject::Documents(_), SchemaSource::File(path)) => {
                 Ok(self.lower_documents(&Documents::read(path)?, path)?.model)
             }
-            (Some(module), SchemaSource::File(path)) => {
-                module::read(module, self.name.as_deref(), path, self.output_schemas.as_deref())
-            }
-            (Some(_), SchemaSource::Stdin) => Err(Error::setting("module", "-", "give a folder or a file")),
-            (None, schema) => self.with_facts(
-                provider::read(schema.read()?, self.provider.as_deref()).map_err(|problem| schema.blame(problem))?,
-            ),
+            (_, SchemaSource::Stdin) => Err(Error::setting("module", "-", "give a folder or a file")),
         }
     }
 
     fn with_facts(&self, mut model: Provider) -> Result<Provider, Error> {
-        if let (Some(path), Origin::Provider(address)) = (&self.facts, &model.origin) {
-            let version = self.provider_version.as_ref().map(|version| format!("@{version}")).unwrap_or_default();
+        if let (Some(path), Origin::Provider(address)) = (self.facts(), &model.origin) {
+            let version = self.version().map(|version| format!("@{version}")).unwrap_or_default();
             let name = self.name.as_ref().unwrap_or(&address.name);
             let remedy =
                 format!("Restore the file, or learn the facts anew with `terrabind add {name}{version} --facts`.");
-            let facts = Facts::read(path, address, self.provider_version.as_deref(), &remedy)?;
-            if !self.runtime.is_known_to_lack_rules() {
-                facts.apply(&mut model);
-            }
+            Facts::read(path, address, self.version(), &remedy)?.apply(&mut model);
         }
         Ok(model)
-    }
-
-    /// What the output lacks of the job, and why.
-    #[doc(hidden)]
-    pub fn shortfall(&self) -> Option<&'static str> {
-        (self.facts.is_some() && self.runtime.is_known_to_lack_rules()).then_some(
-            "the runtime is too old for rules and allowed values, so they are left out. To have them, upgrade `runtime` \
-             in terrabind.toml and `terrabind` in Cargo.toml.",
-        )
     }
 
     /// Fails if a glob matches none of `roots`.
@@ -123,12 +120,18 @@ impl Job {
     pub(crate) fn bind(&self, mut model: Provider) -> Result<Bindings, Error> {
         let handles = model.roots.iter().map(|root| handle(&root.head)).collect();
         self.filter()?.apply(&mut model.roots);
-        let can_have_features = self.layout == Layout::Crate && self.is_provider();
-        Ok(bind(model, if can_have_features { self.features } else { Some(false) }, &handles))
+        let features = match self.provider() {
+            Some(provider) if self.layout == Layout::Crate => provider.features,
+            _ => Some(false),
+        };
+        Ok(bind(model, features, &handles))
     }
 
     pub(crate) fn filter(&self) -> Result<Filter, Error> {
-        Filter::new(&self.include, &self.exclude)
+        match self.provider() {
+            Some(provider) => Filter::new(&provider.include, &provider.exclude),
+            None => Filter::new(&[], &[]),
+        }
     }
 }
 

@@ -11,9 +11,9 @@ use crate::support::error::Error;
 
 impl Job {
     pub(super) fn quote_docs(&self, bindings: &mut Bindings) -> Result<(), Error> {
-        if let (Some(path), Origin::Provider(address)) = (&self.docs, &bindings.origin) {
+        if let (Some(path), Origin::Provider(address)) = (self.docs(), &bindings.origin) {
             let name = self.name.as_ref().unwrap_or(&address.name);
-            quote(bindings, &Documentation::read(path, address, self.provider_version.as_deref(), name)?);
+            quote(bindings, &Documentation::read(path, address, self.version(), name)?);
         }
         Ok(())
     }

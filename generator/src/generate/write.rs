@@ -9,10 +9,9 @@ use rayon::prelude::*;
 use terrabind_engine::FolderLock;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::generate::emit::{GeneratedFile, MARKER, generated_folders};
+use crate::generate::emit::{GITIGNORE, GeneratedFile, MARKER, generated_folders};
 use crate::generate::job::Layout;
 use crate::generate::parts::Part;
-use crate::generate::stamp;
 use crate::support::error::Error;
 
 /// New files wait here until all are complete. The next run clears what an interrupted one left.
@@ -99,7 +98,11 @@ pub(crate) fn write(
         drift.push(Drift { path, kind });
         outdated.push(file);
     }
-    for path in unexpected(out, layout, files.iter().map(|file| &file.path))? {
+    let mut unexpected = present_files(out, layout)?;
+    for file in files {
+        unexpected.remove(&out.join(&file.path));
+    }
+    for path in unexpected {
         let is_leftover = read(&path)?.is_some_and(|text| is_ours(&text));
         drift.push(Drift { path, kind: if is_leftover { DriftKind::Leftover } else { DriftKind::Foreign } });
     }
@@ -121,16 +124,11 @@ pub(crate) fn write(
     Ok(Report { out: out.to_owned(), files: files.len(), drift })
 }
 
-/// The files in the output's folders that are none of the `expected`.
-pub(crate) fn unexpected<'a>(
-    out: &Path,
-    layout: Layout,
-    expected: impl Iterator<Item = &'a PathBuf>,
-) -> Result<HashSet<PathBuf>, Error> {
+/// The files in `out` that stand where generated files do.
+pub(crate) fn present_files(out: &Path, layout: Layout) -> Result<HashSet<PathBuf>, Error> {
     let mut found = rust_files(&folders(out, layout))?;
     found.extend(Part::all().map(|part| out.join(part.manifest())).filter(|path| path.is_file()));
-    found.extend(Some(out.join(stamp::FILE)).filter(|stamp| is_generated(stamp)));
-    expected.for_each(|path| _ = found.remove(&out.join(path)));
+    found.extend([GITIGNORE, "Cargo.toml"].map(|name| out.join(name)).into_iter().filter(|path| is_generated(path)));
     Ok(found)
 }
 

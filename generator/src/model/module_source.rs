@@ -1,7 +1,7 @@
 //! Where a Terraform module comes from.
 
 /// What a call of a module names.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct ModuleSource {
     /// As in Terraform. A local one starts with `./` or `../`, and is relative to the project's folder.

@@ -11,7 +11,7 @@ use super::addition::{Added, Addition};
 use super::cargo::package::Package;
 use super::docs::{self, Outcome};
 use super::edits::Edits;
-use super::entries::{choose_name, find, named_by, recorded_source, recorded_version, schema_path};
+use super::entries::{choose_name, find, named_by, recorded_source};
 use super::facts::Learnt;
 use super::fetch::{Fetched, fetch};
 use super::manifest::Manifest;
@@ -22,7 +22,7 @@ use crate::diff::Diff;
 use crate::generate::crate_name;
 use crate::generate::job::{Job, Layout};
 use crate::model::bindings::Bindings;
-use crate::project::settings::{CONFIG_FILE, read_config, read_runtime};
+use crate::project::settings::{CONFIG_FILE, read_config};
 use crate::support::error::Error;
 use crate::support::paths::{relative, with_slashes};
 use crate::support::stored;
@@ -42,6 +42,7 @@ impl Project {
     ///
     /// Once it has fetched what it needs, it waits for any other thread or command that is writing the project.
     pub fn add(&self, addition: &Addition) -> Result<Added, Error> {
+        self.check_runtime()?;
         let mut edits = Edits::default();
         let mut added = match self.documents_named_by(addition)? {
             Some(source) => self.add_documents(addition, &source, &mut edits)?,
@@ -64,7 +65,7 @@ impl Project {
         let previous = find(&jobs, &name);
         // Nothing remembers what a local module was like. A lost or damaged schema is no error, as this repairs it.
         let old = previous.filter(|_| !source.is_local());
-        let old = old.and_then(|job| job.bindings().or_else(|_| Job { facts: None, ..job.clone() }.bindings()).ok());
+        let old = old.and_then(|job| job.bindings().or_else(|_| without_facts(job).bindings()).ok());
 
         let (entry, source_text) = match &source {
             Source::Provider(address) => (["providers", &name], address.to_string()),
@@ -73,7 +74,6 @@ impl Project {
         config.set(&entry, "source", Some(source_text))?;
         config.set(&entry, "version", version.as_ref())?;
         config.set(&entry, "library", None::<String>)?;
-        config.set(&entry, "typed_outputs", types_outputs(addition, &source, &jobs).then_some(true))?;
         let schema = fetched.map(|it| self.save_schema(&it, &name, &jobs, edits)).transpose()?;
         config.set(&entry, "schema", schema.as_ref())?;
         config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
@@ -92,7 +92,6 @@ impl Project {
         let job = find(&jobs, &name).expect("the entry was just written");
         let mut bindings = job.bindings()?;
         let has_features = !bindings.features().is_empty();
-        let job = &Job { features: job.features.or(job.is_provider().then_some(has_features)), ..job.clone() };
         if job.is_provider() {
             config.set_if_absent(&entry, "features", has_features)?;
             config.save(edits)?;
@@ -102,8 +101,8 @@ impl Project {
         edits.write_generated(&job.out, job.layout, &job.files_of(&mut bindings, &|_| {})?)?;
         if job.is_provider() {
             // Their outputs' types follow from this schema.
-            let mut typed = jobs.iter().filter(|other| other.output_schemas.is_some() && other.out.exists());
-            typed.try_for_each(|module| edits.generate(module).map(drop))?;
+            let mut modules = jobs.iter().filter(|other| other.module().is_some() && other.out.exists());
+            modules.try_for_each(|module| edits.generate(module).map(drop))?;
         }
 
         notes.extend(docs::hint(addition, job, &bindings).filter(|_| previous.is_none()));
@@ -111,7 +110,7 @@ impl Project {
             handle: format!("{}::{}", crate_name::rust_path(&name), bindings.entrance()),
             package,
             version,
-            previous_version: previous.and_then(recorded_version),
+            previous_version: previous.and_then(Job::version).map(str::to_owned),
             has_features,
             diff: old.map(|old| Diff::of(&old, &bindings)),
             notes,
@@ -154,13 +153,12 @@ impl Project {
         let mut fetched = None;
         if !source.is_local() {
             let engine = addition.engine.clone().map_or_else(Engine::find, Ok)?;
-            let schemas = types_outputs(addition, &source, &jobs)
-                .then(|| Vec::from_iter(jobs.iter().filter_map(Job::saved_schema)));
-            fetched = Some(fetch(&engine, &source, version.as_deref(), schemas.as_deref())?);
+            let schemas = Vec::from_iter(jobs.iter().filter_map(Job::saved_schema));
+            fetched = Some(fetch(&engine, &source, version.as_deref(), &schemas)?);
         }
         let jobs = read_config(&config_path)?;
         let pages = self.read_docs(addition, &source, fetched.as_ref(), &jobs)?;
-        let learnt = self.learn_facts(addition, &source, fetched.as_ref(), &jobs, &read_runtime(&config_path)?)?;
+        let learnt = self.learn_facts(addition, &source, fetched.as_ref(), &jobs)?;
         edits.lock(&self.root)?;
         let jobs = read_config(&config_path)?;
         // Meanwhile, another `add` may have given the entry that is named here another source.
@@ -181,9 +179,6 @@ impl Project {
             }
             None => source,
         };
-        if addition.typed_outputs == Some(true) && matches!(source, Source::Provider(_)) {
-            return Err(Error::setting("source", text, "only a module has outputs to type"));
-        }
         let glob = addition.include.iter().chain(&addition.exclude).next();
         match (glob, &source) {
             (Some(glob), Source::Module(_)) => {
@@ -195,8 +190,8 @@ impl Project {
 
     /// Returns the path for `terrabind.toml`.
     fn save_schema(&self, fetched: &Fetched, name: &str, jobs: &[Job], edits: &mut Edits) -> Result<String, Error> {
-        let is_shared = |path: &PathBuf| jobs.iter().filter(|job| schema_path(job) == Some(path)).count() > 1;
-        let own = find(jobs, name).and_then(schema_path).filter(|path| !path.is_dir() && !is_shared(path));
+        let is_shared = |path: &PathBuf| jobs.iter().filter(|job| job.schema_path() == Some(path)).count() > 1;
+        let own = find(jobs, name).and_then(Job::schema_path).filter(|path| !path.is_dir() && !is_shared(path));
         let path = own.cloned().unwrap_or(self.stored_path(name, "schema", self.switches()?.ignore_generated));
         if own.is_none() && stored::read(&path).is_ok_and(|saved| saved != fetched.schema.as_bytes()) {
             return Err(Error::in_file(&path, "it exists, so nothing was changed. Move it away, or give --name."));
@@ -211,7 +206,10 @@ impl Project {
     }
 }
 
-fn types_outputs(addition: &Addition, source: &Source, jobs: &[Job]) -> bool {
-    let previous = || find(jobs, &choose_name(addition, source, jobs).ok()?)?.output_schemas.as_ref();
-    addition.typed_outputs.unwrap_or_else(|| previous().is_some())
+fn without_facts(job: &Job) -> Job {
+    let mut job = job.clone();
+    if let Some(provider) = job.provider_mut() {
+        provider.facts = None;
+    }
+    job
 }

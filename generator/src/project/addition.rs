@@ -30,8 +30,6 @@ pub struct Addition {
     /// Of documents: whether to require no member. By default an existing entry keeps its choice.
     #[doc(hidden)]
     pub all_optional: Option<bool>,
-    /// Of a module: whether to type its outputs. By default an existing entry keeps its choice, and a new one does not.
-    pub typed_outputs: Option<bool>,
     /// What downloads it; by default [`Engine::find`]. A local module needs none.
     pub engine: Option<Engine>,
     /// The folder of the package that is to depend on the crate; by default the one beside `terrabind.toml`.
@@ -51,7 +49,6 @@ impl Addition {
             progress: None,
             docs: Docs::AsRecorded,
             all_optional: None,
-            typed_outputs: None,
             engine: None,
             package: None,
         }

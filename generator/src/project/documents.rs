@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::edits::Edits;
-use super::entries::{find, schema_path};
+use super::entries::find;
 use super::manifest::Manifest;
-use super::settings::{read_config, read_runtime};
+use super::settings::read_config;
 use super::{Added, Addition, Docs, Project};
 use crate::diff::Diff;
 use crate::generate::crate_name;
@@ -25,7 +25,7 @@ impl Project {
     pub(super) fn documents_named_by(&self, addition: &Addition) -> Result<Option<PathBuf>, Error> {
         let (text, jobs) = (&addition.source, read_config(&self.config_path())?);
         if let Some(job) = find(&jobs, text) {
-            let Some(settings) = &job.documents else { return Ok(None) };
+            let Some(settings) = job.documents() else { return Ok(None) };
             let remedy = || Error::setting("source", text, "its entry records none. Give the file, and --name.");
             return settings.source.clone().map(|(_, path)| Some(path)).ok_or_else(remedy);
         }
@@ -49,11 +49,6 @@ impl Project {
             return Err(Error::setting("source for these options", &addition.source, remedy));
         }
         let (documents, config_path) = (Documents::read(source)?, self.config_path());
-        if !read_runtime(&config_path)?.has_rules() {
-            let remedy = "its runtime is too old for documents, or cannot be found. Upgrade `runtime` there, and \
-                          `terrabind` in Cargo.toml.";
-            return Err(Error::in_file(&config_path, remedy));
-        }
         edits.lock(&self.root)?;
         let jobs = read_config(&config_path)?;
         let name = choose_name(addition, source, &jobs)?;
@@ -65,7 +60,7 @@ impl Project {
             Documents::Schema(_) => None,
         };
 
-        let own = previous.and_then(schema_path).cloned();
+        let own = previous.and_then(Job::schema_path).cloned();
         let copy = own.clone().unwrap_or(self.stored_path(&name, "schema", self.switches()?.ignore_generated));
         if own.is_none() && stored::read(&copy).is_ok_and(|saved| saved != documents.to_json().as_bytes()) {
             return Err(Error::in_file(&copy, "it exists, so nothing was changed. Move it away, or give --name."));
@@ -116,9 +111,9 @@ impl Project {
         notes: &mut Vec<String>,
         edits: &mut Edits,
     ) -> Result<String, Error> {
-        let recorded = previous.and_then(|job| job.documents.clone()?.provider).map(|(name, _)| name);
+        let recorded = previous.and_then(|job| job.documents()?.provider.clone()).map(|(name, _)| name);
         let is_it = |job: &&Job| {
-            let source = job.provider.as_deref().or(job.name.as_deref()).and_then(Address::parse);
+            let source = job.source().or(job.name.as_deref()).and_then(Address::parse);
             job.is_provider() && job.layout == Layout::Crate && source.is_some_and(|it| it.answers_to(KUBERNETES))
         };
         if let Some(name) = recorded.or_else(|| jobs.iter().find(is_it)?.name.clone()) {
@@ -138,7 +133,7 @@ impl Project {
 fn choose_name(addition: &Addition, source: &Path, jobs: &[Job]) -> Result<String, Error> {
     let source = normalize(source)?;
     let has_source = |job: &Job| {
-        let recorded = job.documents.as_ref().and_then(|settings| settings.source.as_ref());
+        let recorded = job.documents().and_then(|settings| settings.source.as_ref());
         recorded.is_some_and(|(_, path)| normalize(path).is_ok_and(|path| path == source))
     };
     let recorded =
@@ -150,7 +145,7 @@ fn choose_name(addition: &Addition, source: &Path, jobs: &[Job]) -> Result<Strin
     crate_name::check(&name)?;
     let path = crate_name::rust_path(&name);
     let may_replace = |job: &Job| {
-        job.name.as_ref() == Some(&name) && job.documents.is_some() && (addition.name.is_some() || has_source(job))
+        job.name.as_ref() == Some(&name) && job.documents().is_some() && (addition.name.is_some() || has_source(job))
     };
     let mut namesakes =
         jobs.iter().filter(|job| job.name.as_deref().map(crate_name::rust_path).as_ref() == Some(&path));

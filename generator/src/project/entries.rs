@@ -1,11 +1,9 @@
 //! Which entry of `terrabind.toml` an addition is about.
 
-use std::path::PathBuf;
-
 use super::addition::Addition;
 use super::source::Source;
 use crate::generate::crate_name;
-use crate::generate::job::{Job, SchemaSource};
+use crate::generate::job::{Job, Subject};
 use crate::model::address::Address;
 use crate::model::module_source::ModuleSource;
 use crate::support::error::Error;
@@ -21,8 +19,8 @@ pub fn choose_name(addition: &Addition, source: &Source, jobs: &[Job]) -> Result
     });
     let may_replace = |job: &Job| {
         job.name.as_ref() == Some(&name)
-            && job.documents.is_none()
-            && job.module.is_some() == matches!(source, Source::Module(_))
+            && job.documents().is_none()
+            && job.module().is_some() == matches!(source, Source::Module(_))
             && (addition.name.is_some() || recorded_source(job).is_none() || has_source(&job))
     };
     let path = Some(crate_name::rust_path(&name));
@@ -45,28 +43,17 @@ pub fn named_by<'a>(jobs: &'a [Job], text: &str) -> Option<&'a Job> {
 }
 
 pub fn recorded_source(job: &Job) -> Option<Source> {
-    match &job.module {
-        Some(module) => Some(Source::Module(module.source.clone())),
-        None => Address::parse(job.provider.as_ref()?).map(Source::Provider),
-    }
-}
-
-pub fn recorded_version(job: &Job) -> Option<String> {
-    job.module.as_ref().map_or(&job.provider_version, |module| &module.version).clone()
-}
-
-pub fn schema_path(job: &Job) -> Option<&PathBuf> {
-    match &job.schema {
-        SchemaSource::File(path) => Some(path),
-        SchemaSource::Stdin => None,
+    match job.module() {
+        Some(module) => Some(Source::Module(module.call.source.clone())),
+        None => Address::parse(job.source()?).map(Source::Provider),
     }
 }
 
 /// The table of `terrabind.toml` that holds the job's entry.
 pub fn table_of(job: &Job) -> &'static str {
-    match job {
-        Job { module: Some(_), .. } => "modules",
-        Job { documents: Some(_), .. } => "documents",
-        _ => "providers",
+    match job.subject {
+        Subject::Provider(_) => "providers",
+        Subject::Module(_) => "modules",
+        Subject::Documents(_) => "documents",
     }
 }

@@ -23,12 +23,12 @@ pub struct Fetched {
     pub engine_version: String,
 }
 
-/// With `schemas`, the outputs of a module get their types.
+/// The types of a module's outputs follow from the providers' `schemas`.
 pub fn fetch(
     engine: &Engine,
     source: &Source,
     version: Option<&str>,
-    schemas: Option<&[SavedSchema]>,
+    schemas: &[SavedSchema],
 ) -> Result<Fetched, Error> {
     let scratch = TempDir::with_prefix("terrabind-").map_err(Error::io("write in", &env::temp_dir()))?;
     // The user's own data folder and workspace have no part in this.

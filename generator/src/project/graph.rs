@@ -134,7 +134,7 @@ fn describe(package: Package, checkout: Option<Checkout>, own_root: &Path) -> Re
     let has_bindings = package.dependencies.iter().any(|dependency| dependency.package.starts_with("terrabind-"));
     let root = root.filter(|_| !is_own && has_bindings);
     let mut bindings = root.map(|root| read_config(&root.join(CONFIG_FILE))).transpose()?.unwrap_or_default();
-    let providers = bindings.iter().filter(|job| is_needed(job)).filter_map(|job| job.documents.clone()?.provider);
+    let providers = bindings.iter().filter(|job| is_needed(job)).filter_map(|job| job.documents()?.provider.clone());
     let providers = Vec::from_iter(providers.map(|(name, _)| name));
     bindings.retain(|job| is_needed(job) || job.name.as_ref().is_some_and(|name| providers.contains(name)));
     Ok(Crate { package, is_own, checkout, bindings, uses: Vec::new() })

@@ -76,6 +76,7 @@ impl Setup {
             Some(workspace) => runtime_of(workspace)?.unwrap_or_else(|| self.runtime.clone()),
             None => self.runtime.clone(),
         };
+        runtime.check_version()?;
         skeleton::write(self, &runtime, joined.map(|workspace| &*workspace.root), source, edits)?;
         if !is_shared {
             edits.write(&project.config_path(), skeleton::config(project.root(), &runtime)?)?;

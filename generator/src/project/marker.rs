@@ -5,8 +5,7 @@
 //! stops at it instead. It has a feature for each crate that is patched, so the same holds for bindings that a library
 //! gains later.
 
-use crate::generate::emit::{GeneratedFile, MARKER};
-use crate::generate::stamp;
+use crate::generate::emit::{GeneratedFile, MARKER, gitignore};
 
 pub const NAME: &str = "_run-terrabind-sync";
 
@@ -24,7 +23,7 @@ pub fn files(patched: &[String], is_ignored: bool) -> Vec<GeneratedFile> {
     );
     let source =
         format!("// {MARKER}. Do not edit.\n\n//! Shows that `terrabind sync` has seen the project's libraries.\n");
-    let stamp = is_ignored.then(|| (stamp::FILE, format!("# {MARKER}.\n*\n")));
-    let files = [("Cargo.toml", manifest), ("src/lib.rs", source)].into_iter().chain(stamp);
-    files.map(|(path, text)| GeneratedFile { path: path.into(), text }).collect()
+    let files = [("Cargo.toml", manifest), ("src/lib.rs", source)];
+    let files = files.map(|(path, text)| GeneratedFile { path: path.into(), text });
+    files.into_iter().chain(is_ignored.then(gitignore)).collect()
 }

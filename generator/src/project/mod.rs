@@ -3,6 +3,7 @@
 mod add;
 mod addition;
 mod cargo;
+mod current;
 mod docs;
 mod documents;
 mod edits;
@@ -15,6 +16,7 @@ mod manifest;
 mod marker;
 pub mod packages;
 mod remove;
+mod runtime;
 pub(crate) mod settings;
 pub(crate) mod skeleton;
 mod source;
@@ -25,6 +27,7 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 pub use self::addition::{Added, Addition};
+pub use self::cargo::target::own_target_folders;
 pub use self::docs::Docs;
 pub(crate) use self::edits::Edits;
 pub use self::init::Setup;

@@ -6,7 +6,7 @@ use walkdir::WalkDir;
 
 use super::cargo::lock::Lock;
 use super::edits::Edits;
-use super::entries::{find, schema_path, table_of};
+use super::entries::{find, table_of};
 use super::graph::{Graph, package_of, provides};
 use super::manifest::Manifest;
 use super::settings::read_config;
@@ -34,7 +34,7 @@ impl Project {
         };
         let (name, package) = (job.name.as_deref().unwrap_or_default(), package_of(job));
         let is_applied =
-            |other: &&Job| other.documents.clone().and_then(|it| it.provider).is_some_and(|(it, _)| it == name);
+            |other: &&Job| other.documents().and_then(|it| it.provider.as_ref()).is_some_and(|(it, _)| it == name);
         if let Some(other) = jobs.iter().find(is_applied).and_then(|other| other.name.as_ref()) {
             return Err(Error::in_file(&path, format!("{other} needs {name}. Run `terrabind remove {other}` first.")));
         }
@@ -74,7 +74,7 @@ impl Project {
         let mut config = Manifest::read(&path)?;
         config.remove(&[table_of(job)], name)?;
         config.save(&mut edits)?;
-        for (key, file) in [("schema", schema_path(job)), ("facts", job.facts.as_ref()), ("docs", job.docs.as_ref())] {
+        for (key, file) in [("schema", job.schema_path()), ("facts", job.facts()), ("docs", job.docs())] {
             let Some(file) = file.filter(|file| file.is_file()) else { continue };
             let is_shared = jobs.iter().flat_map(Job::stored_files).filter(|other| *other == file).count() > 1;
             let saved_by_add =

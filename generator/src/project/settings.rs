@@ -7,7 +7,8 @@ use semver::VersionReq;
 use serde::Deserialize;
 use terrabind_engine::FolderLock;
 
-use crate::generate::job::{DocumentSettings, Job, Layout, SchemaSource};
+use super::runtime::check_without_fetching;
+use crate::generate::job::{DocumentSettings, Job, Layout, ModuleSettings, ProviderSettings, SchemaSource, Subject};
 use crate::generate::runtime::Runtime;
 use crate::generate::write::{Mode, Report};
 use crate::model::module_source::ModuleSource;
@@ -55,8 +56,9 @@ struct ModuleEntry {
     library: Option<String>,
     /// A local module needs none, since its own files are at hand.
     schema: Option<PathBuf>,
-    #[serde(default)]
-    typed_outputs: bool,
+    /// Files of 0.1 may have it. Outputs are typed whatever it says.
+    #[serde(rename = "typed_outputs")]
+    _typed_outputs: Option<bool>,
     out: PathBuf,
     #[serde(default)]
     layout: Layout,
@@ -89,14 +91,19 @@ struct ProviderEntry {
 ///
 /// Before it writes, it waits for any other thread or command that is writing the project.
 pub fn generate_all(path: &Path, mode: Mode) -> Result<Vec<Report>, Error> {
-    let _lock = lock_project(path, mode)?;
+    let _lock = lock_config(path, mode)?;
     read_config(path)?.iter().map(|job| job.run(mode)).collect()
 }
 
-/// For writing, keeps the `terrabind.toml` at `path` and what it lists as they are, until the result is dropped.
-pub fn lock_project(path: &Path, mode: Mode) -> Result<Option<FolderLock>, Error> {
-    let folder = path.parent().filter(|_| mode == Mode::Write);
-    folder.map(FolderLock::take).transpose().map_err(Error::io("read", path))
+/// Fails if the `terrabind.toml` at `path` names a runtime of another version. For writing, it then keeps the file and what
+/// it lists as they are, until the result is dropped.
+pub fn lock_config(path: &Path, mode: Mode) -> Result<Option<FolderLock>, Error> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    check_without_fetching(&read_runtime(path)?, folder)?;
+    if mode == Mode::Check {
+        return Ok(None);
+    }
+    FolderLock::take(folder).map(Some).map_err(Error::io("read", path))
 }
 
 /// The jobs of the `terrabind.toml` at `path`: the providers by name, then the modules, and then the documents.
@@ -136,62 +143,47 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
     let (config, runtime) = parse(text, path)?;
     let base = path.parent().unwrap_or(Path::new(""));
     let mut owners = BTreeMap::new();
-    let mut claim = |out: PathBuf, owner: String| {
-        let out = base.join(out);
-        match owners.insert(normalize(&out)?, owner.clone()) {
-            Some(other) => Err(invalid(format!("{other} and {owner} have the same `out`"))),
-            None => Ok(out),
+    let mut job = |table: &str, name: &str, subject, schema: PathBuf, out: PathBuf| {
+        let (out, owner) = (base.join(out), format!("{table}.{name}"));
+        if let Some(other) = owners.insert(normalize(&out)?, owner.clone()) {
+            return Err(invalid(format!("{other} and {owner} have the same `out`")));
         }
+        let job = Job::of(subject, SchemaSource::File(base.join(schema)), out);
+        Ok(Job { name: Some(name.to_owned()), runtime: runtime.clone(), is_ignored: config.ignore_generated, ..job })
     };
     let mut jobs = Vec::new();
     for (name, entry) in config.providers {
-        let out = claim(entry.out, format!("providers.{name}"))?;
-        jobs.push(Job {
-            schema: SchemaSource::File(base.join(entry.schema)),
-            out,
-            provider: entry.source,
-            provider_version: entry.version,
+        let subject = Subject::Provider(ProviderSettings {
+            source: entry.source,
+            version: entry.version,
             facts: entry.facts.map(|path| base.join(path)),
             docs: entry.docs.map(|path| base.join(path)),
             docs_from: entry.docs_from,
-            module: None,
-            output_schemas: None,
-            documents: None,
-            name: Some(name),
             license: entry.license,
             include: entry.include,
             exclude: entry.exclude,
             features: entry.features,
-            layout: entry.layout,
-            runtime: runtime.clone(),
             empty_features: entry.empty_features,
-            module_base: None,
-            library: None,
-            compatible: entry.compatible,
-            is_ignored: config.ignore_generated,
         });
+        let job = job("providers", &name, subject, entry.schema, entry.out)?;
+        jobs.push(Job { layout: entry.layout, compatible: entry.compatible, ..job });
     }
     for (name, entry) in config.modules {
-        let module = ModuleSource::new(entry.source, entry.version);
-        if module.version.is_some() && !module.is_in_registry() {
+        let call = ModuleSource::new(entry.source, entry.version);
+        if call.version.is_some() && !call.is_in_registry() {
             return Err(invalid(format!("modules.{name} is in no registry, so it takes no `version`")));
         }
-        let Some(schema) = entry.schema.or_else(|| module.is_local().then(|| module.source.clone().into())) else {
+        let Some(schema) = entry.schema.or_else(|| call.is_local().then(|| call.source.clone().into())) else {
             return Err(invalid(format!("modules.{name} is not local, so it needs the `schema` that `add` saves")));
         };
-        let job = Job::new(SchemaSource::File(base.join(schema)), claim(entry.out, format!("modules.{name}"))?);
-        jobs.push(Job {
-            module_base: (config.workspace && module.is_local()).then(|| base.to_owned()),
-            module: Some(module),
-            output_schemas: entry.typed_outputs.then(|| jobs.iter().filter_map(Job::saved_schema).collect()),
+        let subject = Subject::Module(ModuleSettings {
+            base: (config.workspace && call.is_local()).then(|| base.to_owned()),
+            call,
+            schemas: jobs.iter().filter_map(Job::saved_schema).collect(),
             library: entry.library,
-            name: Some(name),
-            layout: entry.layout,
-            runtime: runtime.clone(),
-            compatible: entry.compatible,
-            is_ignored: config.ignore_generated,
-            ..job
         });
+        let job = job("modules", &name, subject, schema, entry.out)?;
+        jobs.push(Job { layout: entry.layout, compatible: entry.compatible, ..job });
     }
     for (name, entry) in config.documents {
         let provider = entry.provider.map(|provider| {
@@ -201,17 +193,12 @@ pub fn jobs_of(text: &str, path: &Path) -> Result<Vec<Job>, Error> {
                 || invalid(format!("documents.{name} needs the crate of providers.{provider}, which is not there"));
             jobs.iter().find(is_it).map(|job| (provider.clone(), job.out.clone())).ok_or_else(unknown)
         });
-        let source = entry.source.map(|source| (source.clone(), base.join(source)));
-        let documents =
-            Some(DocumentSettings { source, is_all_optional: entry.all_optional, provider: provider.transpose()? });
-        let job = Job::new(SchemaSource::File(base.join(entry.schema)), claim(entry.out, format!("documents.{name}"))?);
-        jobs.push(Job {
-            documents,
-            name: Some(name),
-            runtime: runtime.clone(),
-            is_ignored: config.ignore_generated,
-            ..job
+        let subject = Subject::Documents(DocumentSettings {
+            source: entry.source.map(|source| (source.clone(), base.join(source))),
+            is_all_optional: entry.all_optional,
+            provider: provider.transpose()?,
         });
+        jobs.push(job("documents", &name, subject, entry.schema, entry.out)?);
     }
     Ok(jobs)
 }

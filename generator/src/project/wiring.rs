@@ -18,7 +18,7 @@ use super::{Project, marker};
 use crate::generate::emit::GeneratedFile;
 use crate::generate::features::FULL;
 use crate::generate::job::{Job, Layout};
-use crate::generate::runtime::Runtime;
+use crate::generate::runtime::{Runtime, split_revision};
 use crate::generate::write::{Mode, write};
 use crate::support::error::Error;
 use crate::support::paths::{normalize, relative, shown, with_slashes};
@@ -95,8 +95,8 @@ impl Wiring {
         let runtime = match runtime {
             // Cargo refuses a patch that points at its own source, but takes another spelling for another source. The
             // project's own dependency then has that spelling, so every patch needs it.
-            Runtime::Git(text) if is_patched(url_of(text)) => {
-                let name = url_of(text).trim_end_matches('/').rfind('/').unwrap_or_default();
+            Runtime::Git(text) if is_patched(split_revision(text).0) => {
+                let name = split_revision(text).0.trim_end_matches('/').rfind('/').unwrap_or_default();
                 &Runtime::Git(format!("{}/{}", &text[..name], &text[name..]))
             }
             _ => runtime,
@@ -110,7 +110,7 @@ impl Wiring {
         self.patch(source, package, vec![("path", with_slashes(&relative(folder, &self.workspace.root)?))])
     }
 
-    fn patch(&mut self, source: &str, package: &str, keys: Vec<(&str, String)>) -> Result<(), Error> {
+    pub fn patch(&mut self, source: &str, package: &str, keys: Vec<(&str, String)>) -> Result<(), Error> {
         let root = self.root()?;
         // Cargo refuses two tables for one source.
         let table = root.keys(&["patch"]).into_iter().find(|other| is_same_repository(other, source));
@@ -193,14 +193,10 @@ impl Wiring {
         self.say(&self.workspace.root.clone(), change);
     }
 
-    fn say(&mut self, folder: &Path, change: String) {
+    pub fn say(&mut self, folder: &Path, change: String) {
         let line = format!("{}: {change}", shown(&folder.join(MANIFEST)));
         if !self.changes.contains(&line) {
             self.changes.push(line);
         }
     }
-}
-
-fn url_of(runtime: &str) -> &str {
-    runtime.split_once('#').map_or(runtime, |(url, _)| url)
 }

@@ -50,6 +50,27 @@ pub enum Error {
     #[non_exhaustive]
     Unconvertible { problems: Vec<Note> },
 
+    #[error(
+        "this command has version {}, but the runtime in {runtime} has version {version}. Change the runtime to the \
+         command's version, in terrabind.toml and in Cargo.toml{hint}, and run `terrabind sync`.",
+        env!("CARGO_PKG_VERSION")
+    )]
+    #[non_exhaustive]
+    RuntimeVersion {
+        runtime: String,
+        version: String,
+        #[doc(hidden)]
+        hint: &'static str,
+    },
+
+    #[error(
+        "cannot bring {} up to date: {cause}\nCorrect that and run `terrabind sync`, or save its inputs anew with \
+         `terrabind add {entry}`.",
+        out.display()
+    )]
+    #[non_exhaustive]
+    Outdated { out: PathBuf, entry: String, cause: Box<Error> },
+
     #[error(transparent)]
     Engine(#[from] terrabind_engine::Error),
 

@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod digest;
 pub mod error;
+pub mod git_source;
 pub mod paths;
 #[cfg(test)]
 pub mod scratch;

@@ -7,7 +7,7 @@ use crate::support::{Outcome, Sandbox};
 
 pub fn project() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.run("init . --runtime 0.1").succeeds();
+    sandbox.run("init . --runtime 0.2").succeeds();
     let engine = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/upgrade");
     std::os::unix::fs::symlink(engine, sandbox.path("bin")).unwrap();
     sandbox

@@ -71,7 +71,7 @@ fn of_several_jobs_for_one_folder_one_is_left_whole() {
 #[test]
 fn of_several_inits_one_makes_the_project() {
     let sandbox = Sandbox::new();
-    let statuses = at_once(6, |_| sandbox.run("init shop --runtime 0.1").status);
+    let statuses = at_once(6, |_| sandbox.run("init shop --runtime 0.2").status);
     assert_eq!(statuses.iter().filter(|status| **status == 0).count(), 1, "{statuses:?}");
     assert_eq!(sandbox.read("shop/.gitignore").matches("/target/").count(), 1);
     assert_eq!(sandbox.tree("shop").len(), 5);

@@ -57,7 +57,7 @@ fn the_runtime_is_a_path_a_url_or_a_version() {
     for (runtime, key, value) in [
         ("./vendor/runtime", "path", "../vendor/runtime"),
         ("https://example.com/terrabind.git", "git", "https://example.com/terrabind.git"),
-        ("0.3", "version", "0.3"),
+        ("0.2", "version", "0.2"),
     ] {
         sandbox.generate(&format!("--runtime {runtime}")).succeeds();
         assert_eq!(manifest(&sandbox, "out")["dependencies"]["terrabind"][key].as_str(), Some(value));

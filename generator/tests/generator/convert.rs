@@ -315,9 +315,6 @@ output "sizes" { value = { for id in terraform_data.all[*].id : id => try(var.di
         "fn free(&self) -> Token<Dynamic>",
     ];
     getters.iter().for_each(|getter| assert_has(&sandbox.read("out/generated/m/src/module.rs"), getter));
-
-    sandbox.at("out", "add ./files/m --typed-outputs=false").succeeds();
-    assert_has(&sandbox.read("out/generated/m/src/module.rs"), "fn sizes(&self) -> Token<Dynamic>");
 }
 
 #[test]

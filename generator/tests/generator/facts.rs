@@ -47,16 +47,6 @@ fn facts_as_people_save_them_give_the_same_crate() {
 }
 
 #[test]
-fn a_runtime_that_lacks_rules_gets_none_and_a_warning() {
-    let sandbox = with_facts();
-    assert!(sandbox.read("out/src/resource/server.rs").contains("rt::Rule"));
-    sandbox.write("old/Cargo.toml", "[package]\nname = 'terrabind'\n");
-    sandbox.write("terrabind.toml", format!("runtime = './old'\n{}", sandbox.read("terrabind.toml")));
-    sandbox.run("generate").succeeds().says("the runtime is too old");
-    assert!(!["rt::Rule", "rt::values"].iter().any(|name| sandbox.read("out/src/resource/server.rs").contains(name)));
-}
-
-#[test]
 fn diff_reports_lost_values_and_tighter_rules() {
     let sandbox = with_facts();
     let tighter = FACTS

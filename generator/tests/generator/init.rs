@@ -11,7 +11,7 @@ fn a_project_names_its_runtime_in_both_manifests() {
     for (folder, runtime, recorded, dependency) in [
         ("a", "lib/runtime", "../lib/runtime", r#"path = "../lib/runtime" }"#),
         ("b", "file:///t.git#1a2b", "file:///t.git#1a2b", r#"terrabind = { git = "file:///t.git", rev = "1a2b" }"#),
-        ("c", "0.1", "0.1", r#"terrabind = { version = "0.1" }"#),
+        ("c", "0.2", "0.2", r#"terrabind = { version = "0.2" }"#),
         ("d", "packages/terrabind-0.1.0", "../packages/terrabind-0.1.0", "[patch.crates-io]\nterrabind-macros = "),
     ] {
         sandbox.run(&format!("init {folder} --runtime {runtime}")).succeeds();

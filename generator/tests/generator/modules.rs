@@ -8,7 +8,7 @@ const VARIABLE: &str = "variable \"cidr\" {\n  type = string\n  description = <<
 
 fn project_with(file: &str, contents: impl AsRef<[u8]>) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.run("init . --runtime 0.1").succeeds();
+    sandbox.run("init . --runtime 0.2").succeeds();
     sandbox.write(&format!("modules/net/{file}"), contents);
     sandbox
 }

@@ -63,7 +63,7 @@ fn a_program_names_no_part_and_builds_only_those_that_it_uses() {
     );
 
     // Where the other test that builds bindings has the runtime built already.
-    let target = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("reachability/target");
+    let target = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("scratch/target");
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["run", "--quiet", "--offline"]).current_dir(sandbox.path("")).env("CARGO_TARGET_DIR", target);
     let output = cargo.output().unwrap();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -81,17 +82,31 @@ impl Sandbox {
     }
 
     pub fn run_in(&self, folder: &str, arguments: &str, stdin: Stdio) -> Outcome {
+        Outcome::of(self.command(folder, arguments).stdin(stdin))
+    }
+
+    pub fn command(&self, folder: &str, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_terrabind"));
-        command.current_dir(self.path(folder)).args(arguments.split_whitespace()).stdin(stdin);
+        command.current_dir(self.path(folder)).args(arguments.split_whitespace());
         command.env("TERRABIND_CACHE", self.path("cache")).env("CARGO_NET_OFFLINE", "true");
-        let output = command.output().unwrap();
-        let message = String::from_utf8(output.stderr).unwrap().replace(std::path::MAIN_SEPARATOR, "/");
-        let printed = String::from_utf8(output.stdout).unwrap();
-        Outcome { status: output.status.code().expect(&message), message, printed }
+        command
+    }
+
+    /// Makes a file old enough for the cache to rely on its time.
+    pub fn settle(&self, path: &str) {
+        let file = fs::File::options().append(true).open(self.path(path)).unwrap();
+        file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29)).unwrap();
     }
 }
 
 impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap().replace(std::path::MAIN_SEPARATOR, "/");
+        let printed = String::from_utf8(output.stdout).unwrap();
+        Self { status: output.status.code().expect(&message), message, printed }
+    }
+
     #[track_caller]
     pub fn succeeds(self) -> Self {
         self.exits(0)

@@ -40,7 +40,7 @@ fn unchanged_files_are_not_rewritten() {
     let sandbox = generated();
     let path = sandbox.path("out/src/resource/order.rs");
     File::options().write(true).open(&path).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-    sandbox.generate("--runtime 0.1.7").succeeds().says("wrote 1 of");
+    sandbox.generate("--runtime 0.2").succeeds().says("wrote 1 of");
     assert_eq!(path.metadata().unwrap().modified().unwrap(), SystemTime::UNIX_EPOCH);
 }
 
@@ -118,12 +118,14 @@ fn what_is_remembered_of_a_large_schema_hides_no_change() {
         crate::support::schema([("p_a", serde_json::json!({ "attributes": { "name": name } }))]) + &" ".repeat(200_000)
     };
     let sandbox = Sandbox::with_schema(described("One."));
+    sandbox.settle("schema.json");
     sandbox.generate("").succeeds();
     assert_eq!(sandbox.tree("cache/generated").len(), 1);
     sandbox.generate("--check").succeeds();
 
     sandbox.generate("--check --provider-version 1.0.0").exits(1);
     sandbox.write("schema.json", described("Two."));
+    sandbox.settle("schema.json");
     sandbox.generate("--check").exits(1).says("a.rs");
     sandbox.generate("").succeeds();
 

@@ -239,7 +239,7 @@ pub(crate) fn run<S: Builder, F: Build<S>>(build: F) -> Draft<()> {
 /// Gives a tuple struct around a draft the plumbing of a builder.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __v1_builder {
+macro_rules! __generated_builder {
     ($name:ident, $reference:ty, $blank:ty) => {
         impl<S> $crate::Builder for $name<S> {
             type Blank = $name<$blank>;
@@ -247,11 +247,11 @@ macro_rules! __v1_builder {
             type Reference = $reference;
             type State = S;
 
-            fn from_draft(draft: $crate::__v1::Draft<S>) -> Self {
+            fn from_draft(draft: $crate::__generated::Draft<S>) -> Self {
                 Self(draft)
             }
 
-            fn into_draft(builder: Self) -> $crate::__v1::Draft<S> {
+            fn into_draft(builder: Self) -> $crate::__generated::Draft<S> {
                 builder.0
             }
         }
@@ -268,7 +268,7 @@ macro_rules! __v1_builder {
             #[inline]
             #[track_caller]
             pub fn new() -> $name<$blank> {
-                $crate::__v1::empty()
+                $crate::__generated::empty()
             }
         }
     };

@@ -32,7 +32,7 @@ macro_rules! __object_builder {
     ([] $($rest:tt)*) => {};
     ([$builder:ident] $visibility:vis, $name:ident, $({ $field:ident $wire_name:expr, $type:ty, [$($default:expr)?] })*) => {
         #[doc = ::core::concat!("Builds a [`", ::core::stringify!($name), "`]. `S` tracks the required attributes.")]
-        $visibility struct $builder<S = ($($crate::__object_builder!(@slot $field),)*)>($crate::__v1::Draft<S>);
+        $visibility struct $builder<S = ($($crate::__object_builder!(@slot $field),)*)>($crate::__generated::Draft<S>);
 
         #[allow(dead_code, non_camel_case_types, private_bounds, clippy::type_complexity)]
         const _: () = {
@@ -48,11 +48,11 @@ macro_rules! __object_builder {
                 type Reference = $name;
                 type State = S;
 
-                fn from_draft(draft: $crate::__v1::Draft<S>) -> Self {
+                fn from_draft(draft: $crate::__generated::Draft<S>) -> Self {
                     Self(draft)
                 }
 
-                fn into_draft(builder: Self) -> $crate::__v1::Draft<S> {
+                fn into_draft(builder: Self) -> $crate::__generated::Draft<S> {
                     builder.0
                 }
             }
@@ -70,7 +70,7 @@ macro_rules! __object_builder {
                 #[allow(clippy::new_without_default, clippy::new_ret_no_self)]
                 #[track_caller]
                 $visibility fn new() -> __Blank {
-                    let builder: __Blank = $crate::__v1::empty();
+                    let builder: __Blank = $crate::__generated::empty();
                     $($(let builder: __Blank = $crate::__macros::set_attribute::<$type, _, _>(builder, $wire_name, $default);)?)*
                     builder
                 }

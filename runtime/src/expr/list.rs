@@ -25,7 +25,7 @@ use super::value::{self, IntoValue};
 /// ```
 pub struct List<R>(Node, PhantomData<fn() -> R>);
 
-crate::__v1_reference!(List<R> where Reference);
+crate::__generated_reference!(List<R> where Reference);
 
 impl<R: Reference> Reference for List<R> {
     type Value = Vec<R::Value>;

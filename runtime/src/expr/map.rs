@@ -29,7 +29,7 @@ use super::value::{self, IntoValue};
 /// ```
 pub struct Map<R>(Node, PhantomData<fn() -> R>);
 
-crate::__v1_reference!(Map<R> where Reference);
+crate::__generated_reference!(Map<R> where Reference);
 
 impl<R: Reference> Reference for Map<R> {
     type Value = BTreeMap<String, R::Value>;

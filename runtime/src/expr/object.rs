@@ -83,19 +83,19 @@ macro_rules! object {
         }
     )*) => {$(
         $(#[$meta])*
-        $visibility struct $name($crate::__v1::Node);
+        $visibility struct $name($crate::__generated::Node);
 
-        $crate::__v1::reference!($name);
+        $crate::__generated::reference!($name);
 
-        impl $crate::__v1::Object for $name {
-            type Builder = $crate::__v1::ReadOnly;
-            const MEMBERS: &[$crate::__v1::Member] = &[];
+        impl $crate::__generated::Object for $name {
+            type Builder = $crate::__generated::ReadOnly;
+            const MEMBERS: &[$crate::__generated::Member] = &[];
 
-            fn wrap(node: $crate::__v1::Node) -> Self {
+            fn wrap(node: $crate::__generated::Node) -> Self {
                 Self(node)
             }
 
-            fn constraint() -> $crate::__v1::Node {
+            fn constraint() -> $crate::__generated::Node {
                 $crate::__macros::Field::object(::std::vec![$(
                     $crate::__macros::Field::new::<$type>([$($wire_name,)? ::core::stringify!($field)][0])
                         $(.or($crate::__macros::default_of::<$type>($default)))?

@@ -157,7 +157,7 @@ fn member_of(object: Node, members: Members, name: &str) -> Node {
 /// Gives a tuple struct around a node the plumbing of a reference.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __v1_reference {
+macro_rules! __generated_reference {
     ($name:ident $(<$parameter:ident>)? $(where $bound:path)?) => {
         impl$(<$parameter>)? ::core::clone::Clone for $name$(<$parameter>)? {
             #[inline]
@@ -179,7 +179,7 @@ macro_rules! __v1_reference {
             type Presence = $crate::Required;
 
             #[inline]
-            fn node(&self) -> $crate::__v1::Node {
+            fn node(&self) -> $crate::__generated::Node {
                 self.0.clone()
             }
         }

@@ -103,7 +103,7 @@ fn exempt(value: &Node) -> Node {
 /// Makes a value of an enum without fields: `values!(Protocol, ["TCP", "UDP"])`, in the order of its variants.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __v1_values {
+macro_rules! __generated_values {
     ($name:ident, $values:expr) => {
         impl $name {
             /// The text of each variant.
@@ -121,7 +121,7 @@ macro_rules! __v1_values {
             type Presence = $crate::Required;
 
             #[inline]
-            fn node(&self) -> $crate::__v1::Node {
+            fn node(&self) -> $crate::__generated::Node {
                 $crate::IntoValue::node(self.as_str())
             }
         }

@@ -31,7 +31,7 @@ pub use serde_json::Number;
 /// ```
 pub struct Token<T>(Node, PhantomData<fn() -> T>);
 
-crate::__v1_reference!(Token<T> where Scalar);
+crate::__generated_reference!(Token<T> where Scalar);
 
 /// Nothing implements it. Without the `Display` below, the compiler would advise `{:?}`, which gives no value either.
 #[diagnostic::on_unimplemented(

@@ -27,7 +27,7 @@ use crate::{Build, Dynamic, Element, Finished, Given, IntoValue, Missing, Refere
 /// ```
 pub struct Module(Node);
 
-crate::__v1_reference!(Module);
+crate::__generated_reference!(Module);
 
 impl Object for Module {
     type Builder = ModuleConfig;
@@ -62,7 +62,7 @@ pub struct ModuleConfig<S = (Given,)>(Draft<S>);
 
 opaque!(ModuleConfig<S>);
 
-crate::__v1_builder!(ModuleConfig, Module, (Missing,));
+crate::__generated_builder!(ModuleConfig, Module, (Missing,));
 
 #[diagnostic::on_unimplemented(message = "missing required argument `source`")]
 pub trait HasSource {}

@@ -37,10 +37,10 @@ fn a_failure_lists_what_the_stack_has() {
 /// Declares bindings with no members.
 macro_rules! bindings {
     ($($handle:ident $builder:ident: $trait:ident { $($item:item)* })*) => {$(
-        terrabind::__v1::shape!($handle, $builder);
+        terrabind::__generated::shape!($handle, $builder);
 
         impl $handle {
-            const TABLE: &[terrabind::__v1::Member] = &[];
+            const TABLE: &[terrabind::__generated::Member] = &[];
         }
 
         impl $trait for $handle { $($item)* }
@@ -53,7 +53,7 @@ bindings! {
         const VERSION: Option<&str> = None;
     }
     Things ThingsConfig: Element {
-        type Kind = terrabind::__v1::Query;
+        type Kind = terrabind::__generated::Query;
         type Provider = OtherNull;
         const TYPE: &str = "null_thing";
     }
@@ -62,7 +62,7 @@ bindings! {
 #[test]
 fn an_element_is_found_wherever_its_block_is_written() {
     let mut stack = Stack::new("shop");
-    terrabind::__v1::configure::<OtherNull>(&mut stack, |p: OtherNullConfig| p.alias("other"));
+    terrabind::__generated::configure::<OtherNull>(&mut stack, |p: OtherNullConfig| p.alias("other"));
     Things::count(&mut stack, "all", 1, |l, _| l.limit(5));
     NullProvider::new(&mut stack, |p| p.alias("own"));
     let state = TerraformRemoteState::new(&mut stack, "state", |d| d.backend("local"));

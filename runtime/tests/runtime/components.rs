@@ -156,7 +156,7 @@ fn a_broken_rule_in_a_component_leads_to_its_caller() {
 
 /// What the generator writes for an earlier version of the provider.
 mod earlier {
-    use terrabind::__v1 as rt;
+    use terrabind::__generated as rt;
 
     pub struct KubernetesProvider(rt::Node);
     rt::root!(KubernetesProvider, KubernetesProviderConfig);

@@ -1,7 +1,7 @@
 //! Providers whose local name is not the first word of their types.
 
 use serde_json::json;
-use terrabind::__v1 as rt;
+use terrabind::__generated as rt;
 use terrabind::prelude::*;
 use terrabind_null::NullProvider;
 use terrabind_null::resource::NullResource;

@@ -1,6 +1,6 @@
 //! References of the wrong kind, over a made-up provider with the names that real ones use.
 
-use terrabind::__v1::{self as rt, computed, optional, required};
+use terrabind::__generated::{self as rt, computed, optional, required};
 use terrabind::functions::{concat, element};
 use terrabind::prelude::*;
 use terrabind::{IntoValue, Module, Warning, WarningKind, unchecked};

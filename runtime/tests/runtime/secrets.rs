@@ -1,6 +1,6 @@
 //! Secrets that are written out.
 
-use terrabind::__v1::{self as rt, optional};
+use terrabind::__generated::{self as rt, optional};
 use terrabind::builtin::resource::TerraformData;
 use terrabind::functions::{jsonencode, sensitive};
 use terrabind::prelude::*;

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use terrabind_generator::{Job, Mode, Runtime, SchemaSource};
+use terrabind_generator::{Job, Mode, ProviderSettings, Runtime, SchemaSource};
 
 use self::check::{Package, check};
 use self::schemas::Selection;
@@ -41,10 +41,10 @@ pub fn run(options: &Options) -> Result<()> {
         for provider in source.providers()? {
             // Numbered, since two folders may have a file of one name, and one file several providers.
             let name = format!("{stem}-{}", packages.len());
-            let mut job = Job::new(source.clone(), root.join(&name));
-            job.provider = Some(provider);
+            let mut settings = ProviderSettings::default();
+            (settings.source, settings.features) = (Some(provider), is_sampled.then_some(true));
+            let mut job = Job::of_provider(settings, source.clone(), root.join(&name));
             job.name = Some(name.clone());
-            job.features = is_sampled.then_some(true);
             job.runtime = Runtime::AbsolutePath(workspace::path("runtime"));
             job.run(Mode::Write)?;
             let services = services(&job.out)?;

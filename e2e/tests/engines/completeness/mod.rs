@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use terrabind::Engine;
 use terrabind_e2e::{Cluster, Program, Project, repository};
 use terrabind_engine::{Diagnostic, Severity};
-use terrabind_generator::{Job, Mode, Runtime, SchemaSource};
+use terrabind_generator::{Job, Mode, ProviderSettings, Runtime, SchemaSource};
 
 use self::shape::{Root, Shape};
 
@@ -103,9 +103,11 @@ impl Provider {
         roots.retain(|root| root.shape.paths() <= 500);
 
         let folder = repository("target/bindings").join(name);
-        let mut job = Job::new(SchemaSource::File(project.path().join("schema.json")), &folder);
-        job.include = roots.iter().map(|root| root.wire_name.clone()).collect();
-        (job.runtime, job.features) = (Runtime::AbsolutePath(repository("runtime")), Some(false));
+        let mut provider = ProviderSettings::default();
+        provider.include = roots.iter().map(|root| root.wire_name.clone()).collect();
+        provider.features = Some(false);
+        let mut job = Job::of_provider(provider, SchemaSource::File(project.path().join("schema.json")), &folder);
+        job.runtime = Runtime::AbsolutePath(repository("runtime"));
         job.run(Mode::Write).unwrap();
         Self { name, folder, roots }
     }

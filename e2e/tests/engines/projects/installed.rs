@@ -95,6 +95,8 @@ impl Installed {
             command.env(name, env::var_os(name).unwrap_or_else(|| env::home_dir().unwrap().join(default).into()));
         }
         command.envs(project.environment()).envs(cargo_settings());
+        command.env("CARGO", repository("e2e/shared-cargo")).env("TERRABIND_E2E_CARGO", env!("CARGO"));
+        command.env("TERRABIND_E2E_TARGET", repository("target/programs"));
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(answers.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();

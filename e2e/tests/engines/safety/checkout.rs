@@ -45,7 +45,7 @@ impl<'a> Checkout<'a> {
     pub fn init(project: &'a Project) -> Self {
         let checkout = Self { project, folder: project.path().join("0") };
         fs::create_dir(&checkout.folder).unwrap();
-        checkout.run("init . --runtime 0.1").exits(0);
+        checkout.run("init . --runtime 0.2").exits(0);
         checkout.git(&["init", "--quiet"]);
         checkout
     }

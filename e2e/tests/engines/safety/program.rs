@@ -6,6 +6,11 @@ use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
 
 fn main() -> terrabind::Result<()> {
+    // It stands in for cargo, which the command first asks where it builds.
+    if std::env::args().nth(1).as_deref() == Some("metadata") {
+        println!(r#"{{"workspace_root": ".", "target_directory": "target"}}"#);
+        return Ok(());
+    }
     let Ok(json) = std::fs::read("stacks.json") else { return Ok(()) };
     let (mut stacks, mut offers) = (Vec::new(), Vec::<(String, Token<Dynamic>, Token<String>)>::new());
     for wish in serde_json::from_slice::<Vec<Value>>(&json).unwrap() {

@@ -76,10 +76,6 @@ impl Mirror {
         if self.moved_modules.contains(folder) { self.moved(folder) } else { self.mirrored(folder) }
     }
 
-    pub fn is_in_files(&self, copy: &Path) -> bool {
-        copy.starts_with(self.out.join(FILES_FOLDER))
-    }
-
     pub fn input(&self) -> &Path {
         &self.input
     }

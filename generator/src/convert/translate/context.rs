@@ -24,17 +24,14 @@ pub struct Context<'a> {
     pub report: Report,
     pub secrets: &'a Secrets,
     pub dialect: Dialect,
-    /// Whether the project's runtime is that of the first release, which lacks some methods.
-    pub has_first_runtime: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(source: &Source<'a>, secrets: &'a Secrets, objects: Objects) -> Self {
-        let Source { config, crates, dialect, has_first_runtime } = *source;
+        let Source { config, crates, dialect } = *source;
         Self {
             secrets,
             dialect,
-            has_first_runtime,
             config,
             crates,
             scope: Scope { declared: vec![None; config.items.len()], ..Scope::default() },

@@ -32,7 +32,6 @@ pub struct Source<'a> {
     pub config: &'a Configuration,
     pub crates: &'a Crates,
     pub dialect: Dialect,
-    pub has_first_runtime: bool,
 }
 
 pub fn translate(source: &Source, parts: &[Part], outcome: &mut Converted) -> Result<Program, Vec<Note>> {

@@ -11,7 +11,7 @@ const PRELUDE: &str = concat!(
     "#![allow(warnings)] use std::collections::*; use terrabind::prelude::*; ",
     "use terrabind::builtin::{data::TerraformRemoteState, resource::TerraformData}; use terrabind::Module; ",
     "object! { pub struct Port { number: Number } pub struct Host { name: String } } ",
-    "terrabind::__v1::shape!(Nested); impl Nested { const TABLE: &[terrabind::__v1::Member] = &[]; } ",
+    "terrabind::__generated::shape!(Nested); impl Nested { const TABLE: &[terrabind::__generated::Member] = &[]; } ",
     "fn any<T>() -> T { todo!() } fn takes<T>(_: impl Arg<T, Optional>) {} fn main() {}\n",
 );
 

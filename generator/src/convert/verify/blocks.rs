@@ -112,7 +112,7 @@ fn normal_blocks(
     let (root, outputs) = (&session.roots[side], OutputTypes::new(session.schemas));
     let fetched = |item: &Item| {
         let source = item.block.body.get("source")?.text()?;
-        session.jobs.iter().find(|job| job.module.as_ref().is_some_and(|it| it.source == source))?.model().ok()
+        session.jobs.iter().find(|job| job.module().is_some_and(|it| it.call.source == source))?.model().ok()
     };
     let outputs_of =
         |item: &Item| called_folder(root, folder, item).map_or(ValueType::Any, |it| outputs.of_folder(&root.join(it)));

@@ -10,6 +10,7 @@ use super::print::{comment, ident, items, literal, skip_rustfmt};
 use super::{Package, docs};
 use crate::generate::job::Layout;
 use crate::generate::parts::Part;
+use crate::generate::runtime::VERSION;
 use crate::model::Kind;
 use crate::model::bindings::{Bindings, Module};
 
@@ -85,6 +86,7 @@ fn library(
         )]
         #more_lints
         #skip_rustfmt
+        ::terrabind::__generated::generated_by!(#VERSION);
         #(pub mod #top;)*
         #(pub mod #kinds;)*
         #exports
@@ -187,7 +189,7 @@ pub fn requirements(bindings: &Bindings, wire_names: &BTreeSet<&str>) -> Vec<Str
         #docs
         #skip_rustfmt
         #![allow(non_camel_case_types)]
-        use ::terrabind::__v1 as rt;
+        use ::terrabind::__generated as rt;
     });
     [opening].into_iter().chain(traits).collect()
 }

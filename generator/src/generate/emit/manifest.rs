@@ -7,11 +7,10 @@ use super::{GeneratedFile, MARKER, Package};
 use crate::generate::crate_name;
 use crate::generate::features::FULL;
 use crate::generate::parts::Part;
+use crate::generate::runtime::VERSION;
 use crate::model::Origin;
 use crate::model::bindings::{Bindings, Module};
 use crate::support::paths::with_slashes;
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Of the crate that users depend on. Without `parts` it holds the code itself.
 pub fn top(bindings: &Bindings, package: &Package, parts: &[Part]) -> GeneratedFile {

@@ -42,6 +42,13 @@ pub struct GeneratedFile {
     pub text: String,
 }
 
+pub const GITIGNORE: &str = ".gitignore";
+
+/// Keeps the folder that it lies in out of git.
+pub fn gitignore() -> GeneratedFile {
+    GeneratedFile { path: GITIGNORE.into(), text: format!("# {MARKER}.\n*\n") }
+}
+
 pub fn emit(bindings: &Bindings, package: &Package, progress: &(dyn Fn(Progress) + Sync)) -> Vec<GeneratedFile> {
     let done = AtomicUsize::new(0);
     let advance =

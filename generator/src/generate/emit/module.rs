@@ -22,7 +22,7 @@ pub fn module(scope: Scope, package: &Package) -> impl Iterator<Item = String> {
     // rustfmt would undo the printer's choices, and so cause drift.
     let mut opening = form! { items =>
         #![cfg_attr(rustfmt, rustfmt::skip)]
-        use ::terrabind::__v1::{self as rt, *};
+        use ::terrabind::__generated::{self as rt, *};
     };
     opening += &match (scope.common.is_empty(), scope.bindings.required_names(&[scope.module]).is_empty()) {
         (true, true) => String::new(),

@@ -9,7 +9,6 @@ use crate::support::error::Error;
 use crate::support::paths::dotted;
 
 /// The settings of a job that end up in its output, checked so that none can break it.
-#[derive(Debug)]
 pub struct Package {
     pub layout: Layout,
     pub provider_version: Option<String>,
@@ -27,7 +26,8 @@ pub struct Package {
 
 impl Package {
     pub fn new(job: &Job) -> Result<Self, Error> {
-        if let Some(version) = job.provider_version.as_ref().filter(|text| semver::Version::parse(text).is_err()) {
+        let provider = job.provider().cloned().unwrap_or_default();
+        if let Some(version) = provider.version.as_ref().filter(|text| semver::Version::parse(text).is_err()) {
             return Err(Error::setting("provider version", version, "give an exact one, such as 3.1.0"));
         }
         job.name.as_deref().map_or(Ok(()), crate_name::check)?;
@@ -35,24 +35,27 @@ impl Package {
             Layout::Crate => {
                 (job.runtime.dependency(&job.out)?, job.runtime.dependency(&job.out.join(Part::Base.folder()))?)
             }
-            Layout::Module if job.features == Some(true) => {
+            Layout::Module if provider.features == Some(true) => {
                 return Err(Error::setting("layout for features", "module", "only a crate can have features"));
             }
             Layout::Module => Default::default(),
         };
-        let module_base = job.module_base.as_ref().filter(|_| job.layout == Layout::Crate);
-        let kubernetes = job.documents.as_ref().and_then(|documents| documents.provider.as_ref());
+        let module_base = match job.module() {
+            Some(module) if job.layout == Layout::Crate => module.base.as_ref(),
+            _ => None,
+        };
+        let kubernetes = job.documents().and_then(|documents| documents.provider.as_ref());
         let kubernetes =
             kubernetes.map(|(name, out)| Ok::<_, Error>((crate_name::package(name), dotted(out, &job.out)?)));
         Ok(Self {
             kubernetes: kubernetes.transpose()?,
             layout: job.layout,
-            provider_version: job.provider_version.clone(),
-            license: job.license.clone(),
+            provider_version: provider.version,
+            license: provider.license,
             name: job.name.clone(),
             runtime,
             runtime_from_part,
-            empty_features: job.empty_features.iter().cloned().collect(),
+            empty_features: provider.empty_features.into_iter().collect(),
             module_base: module_base.map(|base| dotted(base, &job.out)).transpose()?,
         })
     }

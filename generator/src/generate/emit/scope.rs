@@ -1,6 +1,6 @@
 //! How code in one module names types.
 //!
-//! It imports all of the runtime's `__v1`. A name needs no `rt::` if no generated type can have it.
+//! It imports all of the runtime's `__generated`. A name needs no `rt::` if no generated type can have it.
 
 use std::borrow::Cow;
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::{Runtime, VERSION};
+use crate::support::git_source::GitSource;
 
 impl Default for Runtime {
     /// The git revision that this program was installed from; else the checkout or the unpacked packages that it was
@@ -18,8 +19,8 @@ impl Runtime {
     /// For a generator that was built in `folder`, and that cargo says it installed from `source`.
     fn beside(folder: &Path, source: &str) -> Self {
         // What cargo downloads lies in its cache, which it cleans and which no other machine has.
-        if let Some((url, revision)) = source.strip_prefix("git+").and_then(|url| url.rsplit_once('#')) {
-            return Self::Git(format!("{}#{revision}", url.split_once('?').map_or(url, |(url, _)| url)));
+        if let Some(GitSource { url, commit, .. }) = GitSource::parse(source) {
+            return Self::Git(format!("{url}#{commit}"));
         }
         let is_downloaded = source.starts_with("registry+") || source.starts_with("sparse+");
         let folders = ["runtime".to_owned(), format!("terrabind-{VERSION}")].map(|name| folder.with_file_name(name));

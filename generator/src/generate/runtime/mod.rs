@@ -1,17 +1,24 @@
 //! Where a generated crate finds the `terrabind` crate.
 
 mod installed;
-mod offers;
 
+use std::iter;
 use std::path::{Path, PathBuf};
+
+use serde::Serialize;
 
 use crate::support::error::Error;
 use crate::support::paths::{normalize, relative, with_slashes};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The one version of the command, the runtime and the bindings.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The requirement beside a path, without which a crate cannot be packaged. It admits later versions, so that a mismatch
+/// is reported by the runtime, which names the remedy, and not by cargo.
+pub const PATH_REQUIREMENT: &str = ">=0.2";
 
 /// The source of a generated crate's only dependency.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub enum Runtime {
     /// The runtime crate's folder, which the manifest names by a relative path, so that both can move together.
@@ -41,7 +48,10 @@ impl Runtime {
     /// The keys of the dependency's entry in the manifest in `out`.
     pub(crate) fn dependency(&self, out: &Path) -> Result<Vec<(&'static str, String)>, Error> {
         Ok(match self {
-            Self::Git(url) => ["git", "rev"].into_iter().zip(url.splitn(2, '#').map(str::to_owned)).collect(),
+            Self::Git(text) => {
+                let (url, revision) = split_revision(text);
+                iter::once(("git", url.to_owned())).chain(revision.map(|it| ("rev", it.to_owned()))).collect()
+            }
             Self::Version(requirement) => vec![("version", requirement.clone())],
             Self::RelativePath(path) | Self::AbsolutePath(path) if !path.join("Cargo.toml").is_file() => {
                 let remedy = "give the folder of the `terrabind` crate, a git URL or a version";
@@ -53,7 +63,11 @@ impl Runtime {
     }
 }
 
-/// With a version beside the path, the crate can be packaged.
+/// The URL and the revision of a [`Runtime::Git`]. The URL keeps its spelling, which goes into manifests.
+pub fn split_revision(text: &str) -> (&str, Option<&str>) {
+    text.split_once('#').map_or((text, None), |(url, revision)| (url, Some(revision)))
+}
+
 fn path_dependency(path: &Path) -> Vec<(&'static str, String)> {
-    vec![("version", VERSION.to_owned()), ("path", with_slashes(path))]
+    vec![("version", PATH_REQUIREMENT.to_owned()), ("path", with_slashes(path))]
 }

@@ -13,7 +13,7 @@ const MAX_QUOTED_DEFAULT: usize = 80;
 
 type Result<T> = std::result::Result<T, String>;
 
-pub fn lower(module: &ModuleSource, name: String, interface: Interface, types_outputs: bool) -> Result<Provider> {
+pub fn lower(module: &ModuleSource, name: String, interface: Interface) -> Result<Provider> {
     let mut shapes = Shapes::default();
     let mut members = Vec::new();
     for (name, variable) in interface.variables {
@@ -24,7 +24,7 @@ pub fn lower(module: &ModuleSource, name: String, interface: Interface, types_ou
     }
     let mut outputs = Vec::new();
     for (name, output) in interface.outputs {
-        let constraint = output.constraint.as_ref().or(output.inferred_type.as_ref()).filter(|_| types_outputs);
+        let constraint = output.constraint.as_ref().or(output.inferred_type.as_ref());
         let ty = declared_type(constraint, &mut shapes).map_err(|problem| format!("output {name:?}: {problem}"))?;
         outputs.push(member(name, ty, Presence::Computed, output));
     }

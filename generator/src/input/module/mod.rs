@@ -8,20 +8,20 @@ mod outputs;
 use std::path::Path;
 
 pub use self::interface::Interface;
-pub use self::outputs::OutputTypes;
+pub use self::outputs::{OutputTypes, configuration_files};
 use crate::input::typing::SavedSchema;
 use crate::model::Provider;
 use crate::model::module_source::ModuleSource;
 use crate::support::error::Error;
 
-/// The model of the module whose folder, or saved interface, is at `path`. With `schemas` its outputs are typed.
+/// The model of the module whose folder, or saved interface, is at `path`. The `schemas` type a folder's outputs.
 pub fn read(
     module: &ModuleSource,
     given_name: Option<&str>,
     path: &Path,
-    schemas: Option<&[SavedSchema]>,
+    schemas: &[SavedSchema],
 ) -> Result<Provider, Error> {
     let interface = if path.is_dir() { Interface::read_typed(path, schemas)? } else { Interface::load(path)? };
     let name = given_name.map_or_else(|| module.default_name(), str::to_owned);
-    lower::lower(module, name, interface, schemas.is_some()).map_err(|message| Error::in_file(path, message))
+    lower::lower(module, name, interface).map_err(|message| Error::in_file(path, message))
 }

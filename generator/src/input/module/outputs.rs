@@ -1,7 +1,7 @@
 //! The types of a module's outputs.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::interface::Interface;
@@ -18,10 +18,9 @@ const MAX_LEVELS: usize = 8;
 const MAX_ATTRIBUTES: usize = 1_000;
 
 impl Interface {
-    /// Like [`read`](Self::read), and with `schemas` the outputs have their types.
-    pub fn read_typed(folder: &Path, schemas: Option<&[SavedSchema]>) -> Result<Self, Error> {
+    /// Like [`read`](Self::read), and the outputs have the types that follow from the providers' `schemas`.
+    pub fn read_typed(folder: &Path, schemas: &[SavedSchema]) -> Result<Self, Error> {
         let mut interface = Self::read(folder)?;
-        let Some(schemas) = schemas else { return Ok(interface) };
         on_workers(|| {
             let schemas = Schemas::new(schemas.iter().cloned());
             let types = OutputTypes::new(&schemas).of_folder(folder);
@@ -33,6 +32,29 @@ impl Interface {
             Ok(interface)
         })
     }
+}
+
+/// The files of the module in `folder` and of the local modules that it calls, or `None` if one cannot be read.
+pub fn configuration_files(folder: &Path) -> Option<Vec<PathBuf>> {
+    let (mut paths, mut waiting, mut seen) = (Vec::new(), vec![folder.to_owned()], HashSet::new());
+    while let Some(folder) = waiting.pop() {
+        let folder = folder.canonicalize().ok()?;
+        if !seen.insert(folder.clone()) {
+            continue;
+        }
+        let files = files::in_folder(&folder, Dialect::Either).ok()?;
+        let called = || {
+            let calls = Configuration::read(&files, |role| role == Role::Module).ok();
+            Ok(calls.map(|calls| Vec::from_iter(calls.items.iter().filter_map(local_source))))
+        };
+        waiting.extend(on_workers(called).ok()??.iter().map(|source| folder.join(source)));
+        paths.extend(files.into_iter().map(|file| file.path));
+    }
+    Some(paths)
+}
+
+fn local_source(call: &Item) -> Option<String> {
+    call.block.body.get("source").and_then(Expr::text).and_then(ModuleSource::folder)
 }
 
 /// Works out each folder once.
@@ -56,11 +78,10 @@ impl<'a> OutputTypes<'a> {
         self.folders.borrow_mut().insert(folder.clone(), ValueType::Any);
         let files = files::in_folder(&folder, Dialect::Either).unwrap_or_default();
         let Ok(config) = Configuration::read(&files, |_| true) else { return ValueType::Any };
-        let called =
-            |item: &Item| match item.block.body.get("source").and_then(Expr::text).and_then(ModuleSource::folder) {
-                Some(source) => self.of_folder(&folder.join(source)),
-                None => ValueType::Any,
-            };
+        let called = |item: &Item| match local_source(item) {
+            Some(source) => self.of_folder(&folder.join(source)),
+            None => ValueType::Any,
+        };
         let typing = Typing::new(&config, self.schemas, &called);
         let outputs = config.items.iter().filter(|item| item.role == Role::Output);
         let ty = ValueType::object(outputs.map(|output| (output.name().to_owned(), typing.declared(output))));

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use percent_encoding::percent_decode_str;
 use toml_edit::{InlineTable, Key};
+use url::Url;
 use walkdir::WalkDir;
 
 use super::MANIFEST;
-use super::lock::Lock;
+use super::lock::{Lock, Revision};
 use super::package::Package;
 
 /// Cargo names a checkout by at least so many digits of its commit.
@@ -25,12 +25,19 @@ pub struct Checkout {
 
 /// Whether cargo takes the two for one source.
 pub fn is_same_repository(a: &str, b: &str) -> bool {
-    let canonical = |url: &str| {
-        let url = percent_decode_str(url).decode_utf8_lossy();
-        let url = if url.contains("github.com/") { url.to_lowercase() } else { url.into_owned() };
-        url.trim_end_matches('/').trim_end_matches(".git").to_owned()
-    };
     canonical(a) == canonical(b)
+}
+
+/// Like [`is_same_repository`], but also for the doubled slash with which `sync` patches a source with itself.
+pub fn is_same_in_any_spelling(a: &str, b: &str) -> bool {
+    canonical(a).replace("//", "/") == canonical(b).replace("//", "/")
+}
+
+/// By cargo's rules. What is no URL, such as `crates-io`, stays as it is.
+fn canonical(text: &str) -> String {
+    let Ok(url) = Url::parse(text) else { return text.to_owned() };
+    let text = if url.host_str() == Some("github.com") { url.as_str().to_lowercase() } else { url.into() };
+    text.trim_end_matches('/').trim_end_matches(".git").to_owned()
 }
 
 impl Checkout {
@@ -42,11 +49,11 @@ impl Checkout {
         reference: Option<&(&str, String)>,
         lock: &Lock,
     ) -> Result<Self, String> {
-        let locked = lock.commit(package, url, reference);
-        let commit = match locked {
+        let locked = lock.in_git(package, url, reference).map(|revision| revision.commit);
+        let commit = match &locked {
             Some(commit) if cached(commit).is_some() => commit.to_owned(),
-            Some(commit) => fetch(folder, package, url, Some(&("rev", commit.to_owned())))?,
-            None => fetch(folder, package, url, reference)?,
+            Some(commit) => fetch(folder, package, url, Some(&("rev", commit.to_owned())))?.commit,
+            None => fetch(folder, package, url, reference)?.commit,
         };
         let root =
             cached(&commit).ok_or("cargo keeps no checkout of it, as when it is vendored. Depend on it by path.")?;
@@ -69,8 +76,8 @@ fn cached(commit: &str) -> Option<PathBuf> {
     named.map(walkdir::DirEntry::into_path).find(|root| root.join(".cargo-ok").exists())
 }
 
-/// Returns the commit. As a patch that nothing uses, the package is fetched without what it depends on.
-fn fetch(folder: &Path, package: &str, url: &str, reference: Option<&(&str, String)>) -> Result<String, String> {
+/// Has cargo fetch it, with the settings of `folder`. As a patch that nothing uses, the package is fetched without what it depends on.
+pub fn fetch(folder: &Path, package: &str, url: &str, reference: Option<&(&str, String)>) -> Result<Revision, String> {
     let scratch = tempfile::tempdir().map_err(|cause| cause.to_string())?;
     let keys = [("git", url)].into_iter().chain(reference.map(|(key, value)| (*key, value.as_str())));
     let manifest = format!(
@@ -82,5 +89,5 @@ fn fetch(folder: &Path, package: &str, url: &str, reference: Option<&(&str, Stri
     let path = scratch.path().join(MANIFEST);
     fs::write(&path, manifest).map_err(|cause| cause.to_string())?;
     super::run(folder, &["generate-lockfile", "--manifest-path", &path.to_string_lossy()])?;
-    Lock::read(scratch.path()).commit(package, url, reference).map(str::to_owned).ok_or("cargo named no commit".into())
+    Lock::read(scratch.path()).in_git(package, url, reference).ok_or("cargo named no commit".into())
 }

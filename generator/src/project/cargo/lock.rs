@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::git::is_same_repository;
+use super::git::is_same_in_any_spelling;
 use super::read_table;
+use crate::support::git_source::GitSource;
 
 pub const FILE: &str = "Cargo.lock";
 
@@ -31,22 +32,26 @@ pub struct Locked {
     pub source: Option<String>,
 }
 
+pub struct Revision {
+    pub commit: String,
+    pub version: String,
+}
+
 impl Lock {
     /// Empty if `folder` has none that can be read. That is for cargo to report.
     pub fn read(folder: &Path) -> Self {
         read_table(&folder.join(FILE)).ok().and_then(|table| table.try_into().ok()).unwrap_or_default()
     }
 
-    /// The commit at which a git dependency is held.
-    pub fn commit(&self, package: &str, url: &str, reference: Option<&(&str, String)>) -> Option<&str> {
+    /// The commit at which a git dependency is held, and its version there.
+    pub fn in_git(&self, package: &str, url: &str, reference: Option<&(&str, String)>) -> Option<Revision> {
         let mut namesakes = self.packages.iter().chain(&self.patch.unused).filter(|locked| locked.name == package);
         namesakes.find_map(|locked| {
-            let (source, commit) = locked.source.as_ref()?.strip_prefix("git+")?.rsplit_once('#')?;
-            let (own_url, query) = source.split_once('?').unwrap_or((source, ""));
-            let query = form_urlencoded::parse(query.as_bytes()).next();
-            let has_reference = query.as_ref().map(|(key, value)| (&**key, &**value))
-                == reference.map(|(key, value)| (*key, value.as_str()));
-            (has_reference && is_same_repository(own_url, url)).then_some(commit)
+            let source = GitSource::parse(locked.source.as_ref()?)?;
+            let has_reference = source.reference.as_ref().map(|(key, value)| (key.as_str(), value))
+                == reference.map(|(key, value)| (*key, value));
+            let is_it = has_reference && is_same_in_any_spelling(&source.url, url);
+            is_it.then(|| Revision { commit: source.commit, version: locked.version.clone() })
         })
     }
 }
@@ -54,5 +59,5 @@ impl Lock {
 /// Has cargo bring the lock file of the workspace at `root` in line with its manifests, and move the `updated` packages.
 pub fn resolve(root: &Path, updated: &[&str]) -> Result<Lock, String> {
     let which = if updated.is_empty() { &["--workspace"] } else { updated };
-    super::run(root, &[&["update"], which].concat()).map(|()| Lock::read(root))
+    super::run(root, &[&["update"], which].concat()).map(|_| Lock::read(root))
 }

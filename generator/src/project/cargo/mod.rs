@@ -3,6 +3,7 @@
 pub mod git;
 pub mod lock;
 pub mod package;
+pub mod target;
 pub mod workspace;
 
 use std::path::Path;
@@ -24,13 +25,13 @@ fn texts(list: Option<&toml::Value>) -> impl Iterator<Item = &str> {
     list.and_then(toml::Value::as_array).into_iter().flatten().filter_map(toml::Value::as_str)
 }
 
-/// Runs cargo in `folder`, whose settings then apply; without the network if that fails. The error is what cargo said.
-fn run(folder: &Path, arguments: &[&str]) -> Result<(), String> {
-    let attempt = |options: &[&str]| {
-        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-        let output = cargo.args(arguments).arg("--quiet").args(options).current_dir(folder).output();
-        let output = output.map_err(|cause| format!("cannot run cargo: {cause}"))?;
-        if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()) }
-    };
-    attempt(&[]).or_else(|message| attempt(&["--offline"]).map_err(|_| message))
+/// Runs cargo in `folder`, whose settings then apply, and returns what it printed. The error is what cargo said.
+fn run(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, String> {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    let output = cargo.args(arguments).arg("--quiet").current_dir(Path::new(".").join(folder)).output();
+    let output = output.map_err(|cause| format!("cannot run cargo: {cause}"))?;
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).trim().to_owned());
+    }
+    Ok(output.stdout)
 }

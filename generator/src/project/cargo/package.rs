@@ -6,6 +6,7 @@ use toml::{Table, Value};
 
 use super::workspace::Workspace;
 use super::{MANIFEST, read_table, texts};
+use crate::generate::runtime::{Runtime, split_revision};
 use crate::generate::write::is_generated;
 use crate::support::error::Error;
 use crate::support::paths::normalize;
@@ -32,6 +33,8 @@ pub struct Dependency {
     pub key: String,
     pub package: String,
     pub origin: Origin,
+    /// Its `version`.
+    pub requirement: Option<String>,
     pub is_optional: bool,
     pub features: Vec<String>,
     /// Those that a feature of the depending package turns on.
@@ -47,6 +50,17 @@ pub enum Origin {
 }
 
 impl Origin {
+    pub fn of_runtime(runtime: &Runtime) -> Result<Self, Error> {
+        Ok(match runtime {
+            Runtime::Version(_) => Self::Registry,
+            Runtime::RelativePath(path) | Runtime::AbsolutePath(path) => Self::Path(normalize(path)?),
+            Runtime::Git(text) => {
+                let (url, revision) = split_revision(text);
+                Self::Git(url.to_owned(), revision.map(|revision| ("rev", revision.to_owned())))
+            }
+        })
+    }
+
     /// Of a dependency or a patch in the manifest in `folder`.
     pub fn of(entry: &Value, folder: &Path) -> Result<Self, Error> {
         let text = |key: &str| entry.get(key).and_then(Value::as_str);
@@ -95,6 +109,16 @@ impl Package {
     }
 }
 
+/// The version of the package in `folder`, if its manifest can be read and has one.
+pub fn version_in(folder: &Path) -> Option<String> {
+    let manifest = read_table(&folder.join(MANIFEST)).ok()?;
+    match manifest.get("package")?.get("version")? {
+        Value::String(version) => Some(version.clone()),
+        // The folder may be a link into its workspace.
+        _ => Workspace::of(&folder.canonicalize().ok()?).ok()?.version().map(str::to_owned),
+    }
+}
+
 fn dependencies(manifest: &Table, folder: &Path) -> Result<Vec<Dependency>, Error> {
     let platforms = manifest.get("target").and_then(Value::as_table).into_iter().flatten();
     let platforms = platforms.filter_map(|(name, it)| Some((vec!["target", name], it.as_table()?)));
@@ -116,6 +140,7 @@ fn dependencies(manifest: &Table, folder: &Path) -> Result<Vec<Dependency>, Erro
                     key: key.clone(),
                     package: source.get("package").and_then(Value::as_str).unwrap_or(key).to_owned(),
                     origin: Origin::of(source, base)?,
+                    requirement: source.get("version").unwrap_or(source).as_str().map(str::to_owned),
                     is_optional: entry.get("optional").and_then(Value::as_bool) == Some(true),
                     features: [entry, source].iter().flat_map(|it| texts(it.get("features"))).map(Into::into).collect(),
                     forwarded: forwarded.map(|&(_, feature)| feature.to_owned()).collect(),

@@ -84,6 +84,11 @@ impl Workspace {
         Ok(members)
     }
 
+    /// The version that members may inherit.
+    pub fn version(&self) -> Option<&str> {
+        self.manifest.get("workspace")?.get("package")?.get("version")?.as_str()
+    }
+
     /// An entry of `[workspace.dependencies]`.
     pub fn dependency(&self, key: &str) -> Option<&Value> {
         self.manifest.get("workspace")?.get("dependencies")?.get(key)

@@ -81,11 +81,11 @@ impl Project {
         let docs = match (&addition.docs, previous) {
             (Docs::AsRecorded, Some(job)) if recorded_source(job).is_none_or(|it| it.is_same_as(source)) => {
                 let is_current = |path: &PathBuf| Documentation::read(path, address, version, &name).is_ok();
-                match job.docs_from.as_deref().map(Docs::parse) {
-                    _ if job.docs.as_ref().is_some_and(is_current) => return Ok(Outcome::Keep),
+                match job.provider().and_then(|provider| provider.docs_from.as_deref()).map(Docs::parse) {
+                    _ if job.docs().is_some_and(is_current) => return Ok(Outcome::Keep),
                     Some(Docs::Folder(folder)) => Docs::Folder(self.root.join(folder)),
                     Some(docs) => docs,
-                    None if job.docs.is_none() => return Ok(Outcome::Keep),
+                    None if job.docs().is_none() => return Ok(Outcome::Keep),
                     None => return Err(no_pages(&name, "its entry has no `docs_from`")),
                 }
             }
@@ -146,8 +146,8 @@ impl Project {
         edits: &mut Edits,
     ) -> Result<Option<String>, Error> {
         let entry = ["providers", name];
-        let recorded = find(jobs, name).and_then(|job| job.docs.as_ref());
-        let own = recorded.filter(|&path| jobs.iter().filter(|job| job.docs.as_ref() == Some(path)).count() == 1);
+        let recorded = find(jobs, name).and_then(Job::docs);
+        let own = recorded.filter(|&path| jobs.iter().filter(|job| job.docs() == Some(path)).count() == 1);
         match outcome {
             Outcome::Keep => Ok(None),
             Outcome::Remove => {
@@ -177,11 +177,11 @@ impl Project {
 /// Mentions `--docs` if the schema describes fewer than half of the arguments.
 pub fn hint(addition: &Addition, job: &Job, bindings: &Bindings) -> Option<String> {
     let is_open =
-        addition.docs == Docs::AsRecorded && job.docs.is_none() && matches!(bindings.origin, Origin::Provider(_));
+        addition.docs == Docs::AsRecorded && job.docs().is_none() && matches!(bindings.origin, Origin::Provider(_));
     let typed = bindings.modules.iter().filter(|module| module.head.kind.is_typed());
     let arguments = typed.flat_map(|module| &module.fields).filter(|field| field.member.is_settable());
     let (described, bare): (Vec<_>, Vec<_>) = arguments.partition(|field| !field.member.about.description.is_empty());
-    let (name, version) = (job.name.as_ref()?, job.provider_version.as_ref()?);
+    let (name, version) = (job.name.as_ref()?, job.version()?);
     (is_open && described.len() < bare.len()).then(|| {
         format!(
             "The schema describes only {}% of the arguments. For the text of the provider's documentation, run:\n  \

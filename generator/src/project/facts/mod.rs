@@ -15,7 +15,6 @@ use super::manifest::Manifest;
 use super::source::Source;
 use crate::generate::filter::Filter;
 use crate::generate::job::Job;
-use crate::generate::runtime::Runtime;
 use crate::input::facts::Facts;
 use crate::input::facts::learn::{Failure, Validator, can_learn, learn};
 use crate::input::provider;
@@ -45,7 +44,6 @@ impl Project {
         source: &Source,
         fetched: Option<&Fetched>,
         jobs: &[Job],
-        runtime: &Runtime,
     ) -> Result<Learnt, Error> {
         let (Source::Provider(address), Some(fetched)) = (source, fetched) else {
             return match addition.facts {
@@ -55,25 +53,20 @@ impl Project {
         };
         let name = choose_name(addition, source, jobs)?;
         let (previous, version) = (find(jobs, &name), fetched.version.as_deref());
-        let recorded = previous.and_then(|job| job.facts.as_deref());
+        let recorded = previous.and_then(Job::facts);
         if !addition.facts.unwrap_or(previous.is_none() || recorded.is_some()) {
             return Ok(Learnt::Remove);
         }
         let command =
             format!("`terrabind add {name}{} --facts`", version.map(|it| format!("@{it}")).unwrap_or_default());
-        if recorded.is_none() && !runtime.has_rules() {
-            return Ok(Learnt::Keep(Some(format!(
-                "The project's runtime is too old for the provider's rules and allowed values, or cannot be found. To \
-                 have them, upgrade `runtime` in terrabind.toml and `terrabind` in Cargo.toml, then run {command}."
-            ))));
-        }
 
         let globs = |given: &'_ [String], recorded: Option<&Vec<String>>| match given {
             [] => recorded.cloned().unwrap_or_default(),
             given => given.to_vec(),
         };
-        let include = globs(&addition.include, previous.map(|job| &job.include));
-        let filter = Filter::new(&include, &globs(&addition.exclude, previous.map(|job| &job.exclude)))?;
+        let provider = previous.and_then(Job::provider);
+        let include = globs(&addition.include, provider.map(|it| &it.include));
+        let filter = Filter::new(&include, &globs(&addition.exclude, provider.map(|it| &it.exclude)))?;
         let saved = recorded.and_then(|path| Facts::read(path, address, version, "").ok());
         let is_saved = saved.is_some();
         Ok(match on_workers(|| Ok(gather(addition, address, fetched, &filter, saved)))? {
@@ -105,8 +98,8 @@ impl Project {
         edits: &mut Edits,
     ) -> Result<Option<String>, Error> {
         let entry = ["providers", name];
-        let recorded = find(jobs, name).and_then(|job| job.facts.as_ref());
-        let own = recorded.filter(|&path| jobs.iter().filter(|job| job.facts.as_ref() == Some(path)).count() == 1);
+        let recorded = find(jobs, name).and_then(Job::facts);
+        let own = recorded.filter(|&path| jobs.iter().filter(|job| job.facts() == Some(path)).count() == 1);
         match learnt {
             Learnt::Keep(note) => Ok(note),
             Learnt::Remove => {
@@ -134,7 +127,7 @@ impl Project {
 /// Whether a file is there that is no leftover of an earlier `add`.
 fn is_foreign(path: &Path, jobs: &[Job]) -> bool {
     let is_facts = || stored::read(path).is_ok_and(|saved| saved.starts_with(b"{\n\"facts_format\""));
-    path.exists() && (!is_facts() || jobs.iter().any(|job| job.facts.as_deref() == Some(path)))
+    path.exists() && (!is_facts() || jobs.iter().any(|job| job.facts().is_some_and(|it| it == path)))
 }
 
 /// The facts of the types that `filter` keeps. Only what neither the project nor the cache has is learnt.

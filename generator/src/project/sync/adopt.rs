@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use toml_edit::Array;
 
 use super::Plan;
-use super::pins::{self, Wish, is_local, is_same_entry, is_same_subject};
-use crate::generate::job::{DocumentSettings, Job, SchemaSource};
+use super::pins::{self, Wish, follows_library, is_local, is_same_entry, is_same_subject, library_of};
+use crate::generate::job::{Job, ProviderSettings, Subject};
 use crate::input::module::Interface;
 use crate::model::module_source::ModuleSource;
-use crate::project::entries::{find, recorded_source, recorded_version, schema_path, table_of};
+use crate::project::Docs;
+use crate::project::entries::{find, recorded_source, table_of};
 use crate::project::graph::package_of;
 use crate::project::source::Source;
 use crate::support::error::Error;
@@ -19,9 +20,7 @@ impl Plan<'_> {
     pub(super) fn adopt(&mut self, wishes: &[Wish]) -> Result<(), Error> {
         // Whoever has a module's folder knows best where it is.
         let (folders, others): (Vec<Wish>, Vec<Wish>) = wishes.iter().partition(|wish| is_local(wish.job));
-        // Documents without a source came from a library, and move with it.
-        let follows = |job: &Job| job.documents.as_ref().is_some_and(|settings| settings.source.is_none());
-        let own = Vec::from_iter(self.jobs.iter().filter(|job| !follows(job)).cloned());
+        let own = Vec::from_iter(self.jobs.iter().filter(|job| !follows_library(job)).cloned());
         folders.iter().try_for_each(|wish| self.adopt_folder(wish, &folders))?;
         for wish in &others {
             let name = wish.job.name.as_deref().unwrap_or_default();
@@ -34,9 +33,11 @@ impl Plan<'_> {
             let holder = pins::settle(wish.job, &own, &others, &self.project.config_path())?;
             match self.jobs.iter().position(|job| job.name == wish.job.name) {
                 None => self.copy_entry(wish, holder)?,
-                Some(index) if follows(&self.jobs[index]) && pins::pin(&self.jobs[index]) != pins::pin(holder) => {
+                Some(index)
+                    if follows_library(&self.jobs[index]) && pins::pin(&self.jobs[index]) != pins::pin(holder) =>
+                {
                     let outdated = self.jobs.remove(index);
-                    self.files.extend(schema_path(&outdated).map(|path| (path.clone(), None)));
+                    self.files.extend(outdated.schema_path().map(|path| (path.clone(), None)));
                     self.copy_entry(wish, holder)?;
                 }
                 Some(_) => {}
@@ -56,42 +57,46 @@ impl Plan<'_> {
             ));
         }
         let entry = [table_of(holder), name];
-        let source = holder.module.as_ref().map(|module| &module.source).or(holder.provider.as_ref());
-        self.config.set(&entry, "source", source)?;
-        self.config.set(&entry, "version", recorded_version(holder))?;
+        let mut job = Job { name: wish.job.name.clone(), out: self.out(name), ..holder.clone() };
+        self.config.set(&entry, "source", holder.source())?;
+        self.config.set(&entry, "version", holder.version())?;
         self.config.set(&entry, "compatible", holder.compatible.as_ref().map(ToString::to_string))?;
-        if let Some(schema) = schema_path(holder) {
+        if let Some(schema) = holder.schema_path() {
             self.store_new(&entry, "schema", stored::read(schema)?)?;
         }
-        if let Some(docs) = &holder.docs {
-            self.store_new(&entry, "docs", stored::read(docs)?)?;
-            self.config.set(&entry, "docs_from", holder.docs_from.as_ref().filter(|from| from.contains("://")))?;
-        }
         self.config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
-        self.config.set(&entry, "license", holder.license.as_ref())?;
-        for (key, globs) in [("include", &holder.include), ("exclude", &holder.exclude)] {
-            self.config.set(&entry, key, (!globs.is_empty()).then(|| Array::from_iter(globs)))?;
+        match &mut job.subject {
+            Subject::Provider(provider) => {
+                provider.facts = None;
+                self.copy_provider(&entry, provider)?;
+            }
+            Subject::Module(_) => {}
+            Subject::Documents(documents) => {
+                documents.source = None;
+                self.config.set(&entry, "provider", documents.provider.as_ref().map(|(name, _)| name))?;
+                self.config.set(&entry, "all_optional", documents.is_all_optional.then_some(true))?;
+            }
         }
-        self.config.set(&entry, "features", holder.features)?;
-        self.config.set(&entry, "typed_outputs", holder.output_schemas.as_ref().map(|_| true))?;
-        let documents = holder.documents.clone().map(|settings| DocumentSettings { source: None, ..settings });
-        if let Some(settings) = &documents {
-            self.config.set(&entry, "provider", settings.provider.as_ref().map(|(name, _)| name))?;
-            self.config.set(&entry, "all_optional", settings.is_all_optional.then_some(true))?;
-        }
-        self.say(match documents {
+        self.say(match job.documents() {
             Some(_) => format!("take the documents {name} from {library}"),
             None => format!("add {name} at {}, for {library}", pins::pin(holder)),
         });
         // Until the plan is carried out, the files are read where they are.
-        self.jobs.push(Job {
-            name: wish.job.name.clone(),
-            out: self.out(name),
-            facts: None,
-            documents,
-            ..holder.clone()
-        });
+        self.jobs.push(job);
         Ok(())
+    }
+
+    fn copy_provider(&mut self, entry: &[&str; 2], provider: &ProviderSettings) -> Result<(), Error> {
+        if let Some(docs) = &provider.docs {
+            self.store_new(entry, "docs", stored::read(docs)?)?;
+            let repository = provider.docs_from.as_ref().filter(|from| matches!(Docs::parse(from), Docs::Git(_)));
+            self.config.set(entry, "docs_from", repository)?;
+        }
+        self.config.set(entry, "license", provider.license.as_ref())?;
+        for (key, globs) in [("include", &provider.include), ("exclude", &provider.exclude)] {
+            self.config.set(entry, key, (!globs.is_empty()).then(|| Array::from_iter(globs)))?;
+        }
+        self.config.set(entry, "features", provider.features)
     }
 
     fn adopt_folder(&mut self, wish: &Wish, all: &[Wish]) -> Result<(), Error> {
@@ -103,33 +108,28 @@ impl Plan<'_> {
         match &previous {
             _ if all.iter().any(is_rival) => return Err(self.clash(wish)),
             Some(job) if recorded_source(job) == Some(Source::Module(source.clone())) => return Ok(()),
-            Some(job) if job.library.is_none() => return Err(self.clash(wish)),
+            Some(job) if library_of(job).is_none() => return Err(self.clash(wish)),
             _ => {}
         }
         let (entry, library) = (["modules", name], &wish.library.package.name);
         self.config.set(&entry, "source", Some(&source))?;
         self.config.set(&entry, "library", Some(library))?;
-        let saved = previous.as_ref().and_then(schema_path).filter(|path| path.is_file());
+        let saved = previous.as_ref().and_then(Job::schema_path).filter(|path| path.is_file());
         self.files.extend(saved.map(|path| (path.clone(), None)));
-        let output_schemas = wish.job.output_schemas.clone();
-        self.config.set(&entry, "typed_outputs", output_schemas.as_ref().map(|_| true))?;
         match wish.library.checkout {
             Some(_) => {
-                let interface = Interface::read_typed(&folder, output_schemas.as_deref())?;
+                let schemas = wish.job.module().map_or(&[][..], |module| &module.schemas);
+                let interface = Interface::read_typed(&folder, schemas)?;
                 self.store_new(&entry, "schema", interface.to_json().into_bytes())?;
             }
             None => self.config.set(&entry, "schema", None::<String>)?,
         }
         self.config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
         self.say(format!("take the module {name} from {source}, for {library}"));
-        let job = Job::new(SchemaSource::File(folder), previous.map_or_else(|| self.out(name), |job| job.out));
+        let out = previous.map_or_else(|| self.out(name), |job| job.out);
         self.jobs.retain(|job| job.name != wish.job.name);
-        self.jobs.push(Job {
-            name: wish.job.name.clone(),
-            module: Some(ModuleSource::new(source, None)),
-            output_schemas,
-            ..job
-        });
+        self.jobs
+            .push(Job { name: wish.job.name.clone(), ..Job::of_module(ModuleSource::new(source, None), folder, out) });
         Ok(())
     }
 
@@ -138,9 +138,7 @@ impl Plan<'_> {
     }
 
     fn clash(&self, Wish { library, job }: &Wish) -> Error {
-        let source = job.module.as_ref().map(|module| &module.source).or(job.provider.as_ref());
-        let (name, source) =
-            (job.name.as_deref().unwrap_or_default(), source.map_or("its own bindings", String::as_str));
+        let (name, source) = (job.name.as_deref().unwrap_or_default(), job.source().unwrap_or("its own bindings"));
         let problem = format!(
             "{} needs {} to be a crate for {source}, but the project or another library has something else under that \
              name. If nothing needs that any longer, run `terrabind remove {name}`. Else add one of them anew with --name.",

@@ -6,10 +6,11 @@ mod patches;
 mod pins;
 mod plan;
 pub(crate) mod types;
+mod upgrade;
 
 use terrabind_engine::Engine;
 
-use self::outcome::has_changed;
+pub(super) use self::outcome::has_changed;
 pub(super) use self::pins::is_same_entry;
 use self::plan::Plan;
 use super::Project;
@@ -48,6 +49,7 @@ impl Project {
     /// After an error the project is as it was.
     #[doc(hidden)]
     pub fn sync(&self, options: &Syncing) -> Result<Synced, Error> {
+        self.check_runtime()?;
         let mut edits = Edits::default();
         if !options.only_checks {
             edits.lock(&self.root)?;
@@ -69,25 +71,9 @@ impl Project {
         Ok(missing.map(|job| format!("{}: generate it", shown(&job.out))).chain(plan.changes.clone()).collect())
     }
 
-    /// Generates the crates that git does not hold, unless they are there and up to date. Returns their folders.
-    #[doc(hidden)]
-    pub fn restore(&self) -> Result<Vec<String>, Error> {
-        if !self.switches()?.ignore_generated {
-            return Ok(Vec::new());
-        }
-        let mut edits = Edits::default();
-        edits.lock(&self.root)?;
-        let stale = read_config(&self.config_path())?.into_iter().filter(|job| !job.is_stamped());
-        let reports = stale.map(|job| edits.generate(&job)).collect::<Result<Vec<_>, _>>()?;
-        Wiring::new(self, self.workspace()?)?.save(true, &mut edits)?;
-        edits.keep();
-        Ok(reports.iter().filter(|report| has_changed(report)).map(|report| shown(&report.out)).collect())
-    }
-
     /// Fails if a library cannot have the version of a provider or module that the project gives it.
-    #[doc(hidden)]
-    pub fn check_pins(&self) -> Result<(), Error> {
-        let Some(workspace) = self.workspace().ok().filter(|_| self.config_path().exists()) else { return Ok(()) };
+    pub(super) fn check_pins(&self) -> Result<(), Error> {
+        let Ok(workspace) = self.workspace() else { return Ok(()) };
         let mut wiring = Wiring::new(self, workspace)?;
         if wiring.patches()?.iter().all(|(_, package)| package == RUNTIME) {
             return Ok(());

@@ -64,9 +64,9 @@ impl Plan<'_> {
         let Some((job, source)) = find(&jobs, name).and_then(|job| Some((job, recorded_source(job)?))) else {
             return Ok(());
         };
-        let version = job.provider_version.as_deref();
+        let version = job.version();
         let engine = options.engine.clone().map_or_else(Engine::find, Ok).map_err(Error::from);
-        let fetched = match engine.and_then(|engine| fetch(&engine, &source, version, None)) {
+        let fetched = match engine.and_then(|engine| fetch(&engine, &source, version, &[])) {
             Ok(fetched) => fetched,
             Err(error) => {
                 let pin = version.map(|version| format!("@{version}")).unwrap_or_default();
@@ -76,7 +76,7 @@ impl Plan<'_> {
             }
         };
         let addition = Addition { progress: options.progress, ..Addition::new(name) };
-        let learnt = self.project.learn_facts(&addition, &source, Some(&fetched), &jobs, &self.runtime)?;
+        let learnt = self.project.learn_facts(&addition, &source, Some(&fetched), &jobs)?;
         self.notes.extend(self.project.record_facts(learnt, name, None, &jobs, &mut self.config, edits)?);
         Ok(())
     }

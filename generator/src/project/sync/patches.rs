@@ -1,22 +1,17 @@
 //! Points each library at the project's runtime and crates.
 
-use std::path::Path;
-
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use toml_edit::Item;
+use url::Url;
 
 use super::Plan;
-use crate::generate::runtime::Runtime;
-use crate::project::cargo::git::is_same_repository;
+use crate::project::cargo::git::{is_same_in_any_spelling, is_same_repository};
 use crate::project::cargo::package::{Dependency, Origin};
 use crate::project::cargo::{MANIFEST, REGISTRY};
 use crate::project::graph::{Crate, Graph, provides};
 use crate::project::marker;
 use crate::project::packages::RUNTIME;
 use crate::support::error::Error;
-use crate::support::paths::{normalize, shown, with_slashes};
-
-const NOT_IN_A_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
+use crate::support::paths::{normalize, shown};
 
 impl Plan<'_> {
     pub(super) fn patch(&mut self, graph: &Graph) -> Result<(), Error> {
@@ -29,7 +24,7 @@ impl Plan<'_> {
                 let job = self.jobs.iter().find(|job| provides(job, &dependency.package)).cloned();
                 let own = match &job {
                     Some(job) => Origin::Path(normalize(&job.out)?),
-                    None if dependency.package == RUNTIME => origin(&self.runtime)?,
+                    None if dependency.package == RUNTIME => Origin::of_runtime(&self.runtime)?,
                     None if dependency.package == marker::NAME => {
                         Origin::Path(normalize(&self.project.root().join(marker::FOLDER))?)
                     }
@@ -88,7 +83,7 @@ impl Plan<'_> {
                     user.package.name
                 );
                 self.notes.extend((!self.notes.contains(&note)).then_some(note));
-                Some(file_url(folder))
+                Url::from_file_path(folder).ok().map(String::from)
             }
         })
     }
@@ -105,25 +100,10 @@ impl Plan<'_> {
             }
             None if package == RUNTIME => {
                 // The patch of the runtime's own URL has a slash more.
-                let plain = |text: &str| text.replace('/', "");
-                runtime.iter().all(|(key, value)| text(key).is_some_and(|own| plain(own) == plain(value)))
+                let mut source = runtime.iter().filter(|(key, _)| *key != "version" || runtime.len() == 1);
+                source.all(|(key, value)| text(key).is_some_and(|own| is_same_in_any_spelling(own, value)))
             }
             None => package == marker::NAME,
         })
     }
-}
-
-fn origin(runtime: &Runtime) -> Result<Origin, Error> {
-    Ok(match runtime {
-        Runtime::Version(_) => Origin::Registry,
-        Runtime::RelativePath(path) | Runtime::AbsolutePath(path) => Origin::Path(normalize(path)?),
-        Runtime::Git(text) => match text.split_once('#') {
-            Some((url, revision)) => Origin::Git(url.to_owned(), Some(("rev", revision.to_owned()))),
-            None => Origin::Git(text.clone(), None),
-        },
-    })
-}
-
-fn file_url(folder: &Path) -> String {
-    format!("file:///{}", utf8_percent_encode(with_slashes(folder).trim_start_matches('/'), NOT_IN_A_URL))
 }

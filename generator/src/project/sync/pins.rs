@@ -6,7 +6,7 @@ use crate::support::stored;
 use semver::Version;
 
 use crate::generate::job::{Job, Layout};
-use crate::project::entries::{recorded_source, recorded_version, schema_path, table_of};
+use crate::project::entries::{recorded_source, table_of};
 use crate::project::graph::{Crate, Graph};
 use crate::project::source::Source;
 use crate::support::digest::digest;
@@ -24,7 +24,7 @@ impl Wish<'_> {
     /// Of a local module: its folder, and its source in the project at `root`. That of a library in git is called at the
     /// library's commit.
     pub fn module(&self, root: &Path) -> Result<(PathBuf, String), Error> {
-        let folder = schema_path(self.job).map(|folder| normalize(folder)).transpose()?.unwrap_or_default();
+        let folder = self.job.schema_path().map(|folder| normalize(folder)).transpose()?.unwrap_or_default();
         let source = match &self.library.checkout {
             None => dotted(&folder, root)?,
             Some(git) => {
@@ -39,8 +39,8 @@ impl Wish<'_> {
 pub fn wishes(graph: &Graph) -> Vec<Wish<'_>> {
     let all = graph.libraries().flat_map(|library| library.bindings.iter().map(move |job| Wish { library, job }));
     let all = Vec::from_iter(all);
-    let has_original = |wish: &Wish| all.iter().any(|it| it.job.name == wish.job.name && it.job.library.is_none());
-    all.iter().filter(|wish| wish.job.library.is_none() || !has_original(wish)).copied().collect()
+    let has_original = |wish: &Wish| all.iter().any(|it| it.job.name == wish.job.name && library_of(it.job).is_none());
+    all.iter().filter(|wish| library_of(wish.job).is_none() || !has_original(wish)).copied().collect()
 }
 
 /// A provider is the same under any name. Two names for one module are two modules.
@@ -54,9 +54,9 @@ pub fn is_same_subject(a: &Job, b: &Job) -> bool {
 /// Whether the project's entry `own` is what the library's entry `wish` asks for, in whatever version.
 pub fn is_same_entry(wish: &Job, own: &Job) -> bool {
     let is_same = match (recorded_source(wish), recorded_source(own)) {
-        _ if is_local(wish) && own.library.is_some() => true,
+        _ if is_local(wish) && library_of(own).is_some() => true,
         _ if is_local(wish) && is_local(own) => {
-            let [a, b] = [wish, own].map(|job| normalize(schema_path(job)?).ok());
+            let [a, b] = [wish, own].map(|job| normalize(job.schema_path()?).ok());
             a == b
         }
         (Some(a @ Source::Module(_)), Some(b)) if !is_local(wish) => a.is_same_as(&b),
@@ -78,8 +78,9 @@ pub fn settle<'a>(subject: &Job, own: &'a [Job], wishes: &[Wish<'a>], config: &P
             let others = job.compatible.as_ref().map(|others| format!(", and is compatible with {others}"));
             format!("{} pins {}{}", library.package.name, pin(job), others.unwrap_or_default())
         }));
-        let title = subject.provider.as_deref().unwrap_or(name);
-        let remedy = match subject.documents {
+        let title = subject.provider().and_then(|provider| provider.source.as_deref()).unwrap_or(name);
+        let remedy = match subject.documents() {
+            Some(_) if own.is_some_and(follows_library) => "Run `terrabind sync`.".to_owned(),
             Some(_) => format!("Add the same files in each, with `terrabind add PATH --name {name}`."),
             None => format!(
                 "Move them to one version with `terrabind add {name}@VERSION` in each. Or have a library say which other \
@@ -95,13 +96,21 @@ pub fn check(own: &[Job], graph: &Graph, config: &Path) -> Result<(), Error> {
     let wishes = wishes(graph);
     for wish in wishes.iter().filter(|wish| is_local(wish.job)) {
         let (_, source) = wish.module(config.parent().unwrap_or(config))?;
-        let recorded = own.iter().find(|job| job.name == wish.job.name).and_then(|job| job.module.as_ref());
-        if let Some(recorded) = recorded.filter(|module| module.source != source) {
-            let (library, recorded) = (&wish.library.package.name, &recorded.source);
+        let recorded = own.iter().find(|job| job.name == wish.job.name).and_then(Job::module);
+        if let Some(recorded) = recorded.filter(|module| module.call.source != source) {
+            let (library, recorded) = (&wish.library.package.name, &recorded.call.source);
             return Err(Error::in_file(
                 config,
                 format!("{library} has its module at {source}, not {recorded}. Run `terrabind sync`."),
             ));
+        }
+    }
+    for wish in wishes.iter().filter(|wish| wish.library.checkout.is_none()) {
+        if let Some((copy, _)) = wish.job.outdated_copy()? {
+            let library = &wish.library.package.name;
+            let problem =
+                format!("its source has changed. Run `terrabind sync` in {library}, and then in this project.");
+            return Err(Error::in_file(&copy, problem));
         }
     }
     let is_folder = |job: &Job| wishes.iter().any(|wish| wish.job.name == job.name && is_local(wish.job));
@@ -110,25 +119,35 @@ pub fn check(own: &[Job], graph: &Graph, config: &Path) -> Result<(), Error> {
 }
 
 pub fn is_local(job: &Job) -> bool {
-    job.module.as_ref().is_some_and(|module| module.is_local())
+    job.module().is_some_and(|module| module.call.is_local())
+}
+
+/// Documents without a source came from a library, and move with it.
+pub fn follows_library(job: &Job) -> bool {
+    job.documents().is_some_and(|settings| settings.source.is_none())
+}
+
+/// The library that `sync` took a module's entry from.
+pub fn library_of(job: &Job) -> Option<&String> {
+    job.module()?.library.as_ref()
 }
 
 fn accepts(wish: &Job, candidate: &Job) -> bool {
     let is_compatible = wish.compatible.as_ref().zip(version(candidate)).is_some_and(|(range, it)| range.matches(&it));
-    let is_unpinned = wish.is_provider() && wish.provider_version.is_none();
+    let is_unpinned = wish.is_provider() && wish.version().is_none();
     is_unpinned || is_compatible || pin(wish) == pin(candidate)
 }
 
 /// A module from a repository has its pin in its source, and documents are their own.
 pub fn pin(job: &Job) -> String {
-    if let Some(settings) = &job.documents {
-        let digest = &digest(schema_path(job).and_then(|path| stored::read(path).ok()))[..12];
+    if let Some(settings) = job.documents() {
+        let digest = &digest(job.schema_path().and_then(|path| stored::read(path).ok()))[..12];
         return format!("the documents {digest}{}", if settings.is_all_optional { ", all optional" } else { "" });
     }
-    let source = job.module.as_ref().map(|module| module.source.clone());
-    recorded_version(job).or(source).unwrap_or_else(|| "no version".to_owned())
+    let source = job.module().map(|module| module.call.source.as_str());
+    job.version().or(source).unwrap_or("no version").to_owned()
 }
 
 fn version(job: &Job) -> Option<Version> {
-    Version::parse(&recorded_version(job)?).ok()
+    Version::parse(job.version()?).ok()
 }

@@ -61,6 +61,7 @@ impl<'a> Plan<'a> {
         }
         let wishes = pins::wishes(graph);
         self.adopt(&wishes)?;
+        self.upgrade(graph)?;
         self.patch(graph)?;
         let usages = usage::find(graph, &self.jobs, &mut self.notes)?;
         for index in 0..self.jobs.len() {
@@ -106,7 +107,7 @@ impl<'a> Plan<'a> {
         let asked = dependencies.flat_map(|dependency| dependency.features.iter().chain(&dependency.forwarded));
         let exists = |name: &String| features.all.contains(name) || name == FULL && !features.all.is_empty();
         let empty = BTreeSet::from_iter(asked.filter(|name| !exists(name)));
-        if job.is_provider() && empty != BTreeSet::from_iter(&job.empty_features) {
+        if job.provider().is_some_and(|provider| empty != BTreeSet::from_iter(&provider.empty_features)) {
             let name = job.name.as_deref().unwrap_or_default();
             let list = (!empty.is_empty()).then(|| toml_edit::Array::from_iter(empty));
             self.config.set(&[table_of(&job), name], "empty_features", list)?;
@@ -128,8 +129,8 @@ impl<'a> Plan<'a> {
     /// Last, so that it takes the files as they will be.
     pub(super) fn compress(&mut self) -> Result<(), Error> {
         for job in read_config(&self.project.config_path())? {
-            let schema = job.stored_files().next().cloned();
-            for (key, path) in [("schema", schema), ("facts", job.facts.clone()), ("docs", job.docs.clone())] {
+            let schema = job.schema_path().cloned();
+            for (key, path) in [("schema", schema), ("facts", job.facts().cloned()), ("docs", job.docs().cloned())] {
                 // What lies outside the project may have other readers.
                 let is_own = |path: &PathBuf| self.project.spell(path).is_ok_and(|path| !path.starts_with("../"));
                 let Some(path) = path.filter(|it| it.is_file() && !stored::is_compressed(it) && is_own(it)) else {

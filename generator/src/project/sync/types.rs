@@ -1,6 +1,7 @@
 //! The globs, features and facts for the types that sources name.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use glob::Pattern;
 
@@ -62,28 +63,28 @@ impl Plan<'_> {
     /// Copies what libraries have learnt of the job's types: their code may name the enums. Returns whether any lack facts.
     fn take_facts(&mut self, job: &Job, model: &Provider, wishes: &[Wish]) -> Result<bool, Error> {
         let Origin::Provider(address) = &model.origin else { return Ok(false) };
-        let (name, version, filter) =
-            (job.name.as_deref().unwrap_or_default(), job.provider_version.as_deref(), job.filter()?);
-        let read = |path| Facts::read(path, address, version, "Restore the file.");
-        let mut facts = job.facts.as_deref().map(read).transpose()?.unwrap_or_else(|| Facts::new(address, version));
+        let (name, version, filter) = (job.name.as_deref().unwrap_or_default(), job.version(), job.filter()?);
+        let read = |path: &PathBuf| Facts::read(path, address, version, "Restore the file.");
+        let mut facts = job.facts().map(read).transpose()?.unwrap_or_else(|| Facts::new(address, version));
         let kept = model.roots.iter().filter(|root| can_learn(root) && filter.keeps(&root.head.wire_name));
         let mut lacking = BTreeSet::from_iter(kept.map(|root| root.head.path()));
         lacking.retain(|path| !facts.types.contains_key(path) && !facts.unanswered.contains(path));
 
         let mut donors = BTreeSet::new();
-        for wish in
-            wishes.iter().filter(|it| is_same_subject(it.job, job) && it.job.provider_version == job.provider_version)
-        {
-            let Some(path) = wish.job.facts.as_deref().filter(|_| !lacking.is_empty()) else { continue };
+        for wish in wishes.iter().filter(|it| is_same_subject(it.job, job) && it.job.version() == version) {
+            if lacking.is_empty() {
+                break;
+            }
+            let Some(path) = wish.job.facts() else { continue };
             for (path, rules) in read(path)?.types.into_iter().filter(|(path, _)| lacking.remove(path)) {
                 facts.types.insert(path, rules);
                 donors.insert(wish.library.package.name.as_str());
             }
         }
-        if donors.is_empty() || job.facts.is_none() && !self.runtime.has_rules() {
-            return Ok(job.facts.is_some() && !lacking.is_empty());
+        if donors.is_empty() {
+            return Ok(job.facts().is_some() && !lacking.is_empty());
         }
-        match &job.facts {
+        match job.facts() {
             Some(path) => drop(self.files.insert(path.clone(), Some(facts.to_json().into()))),
             None => self.store_new(&["providers", name], "facts", facts.to_json().into())?,
         }
@@ -109,17 +110,18 @@ pub fn widen<'a>(
     let added = BTreeSet::from_iter(wanted.filter(|name| !filter.keeps(name)));
     let name = job.name.clone().unwrap_or_default();
     let entry = ["providers", &name];
+    let Some(provider) = job.provider_mut() else { return Ok(Vec::new()) };
     let matches = |glob: &str, name: &str| Pattern::new(glob).is_ok_and(|glob| glob.matches(name));
     let (hiding, mut exclude): (Vec<_>, Vec<_>) =
-        job.exclude.iter().cloned().partition(|glob| added.iter().any(|name| matches(glob, name)));
+        provider.exclude.iter().cloned().partition(|glob| added.iter().any(|name| matches(glob, name)));
     let all =
         BTreeSet::from_iter(roots.iter().filter(|it| it.head.kind.is_typed()).map(|it| it.head.wire_name.as_str()));
     let keeps_nothing = !all.iter().any(|name| filter.keeps(name));
 
-    let is_included = |name: &str| job.include.iter().any(|glob| matches(glob, name));
-    let needs_include = |name: &&&str| (keeps_nothing || !job.include.is_empty()) && !is_included(name);
+    let is_included = |name: &str| provider.include.iter().any(|glob| matches(glob, name));
+    let needs_include = |name: &&&str| (keeps_nothing || !provider.include.is_empty()) && !is_included(name);
     let included = Vec::from_iter(added.iter().filter(needs_include).map(|name| Pattern::escape(name)));
-    let is_in = |name: &str| job.include.is_empty() && included.is_empty() || is_included(name);
+    let is_in = |name: &str| provider.include.is_empty() && included.is_empty() || is_included(name);
     let still_hidden = all.iter().filter(|name| !added.contains(*name) && is_in(name));
     let still_hidden = still_hidden.filter(|name| hiding.iter().any(|glob| matches(glob, name)));
     let excluded = Vec::from_iter(still_hidden.map(|name| Pattern::escape(name)));
@@ -134,7 +136,7 @@ pub fn widen<'a>(
     if exclude.is_empty() && !hiding.is_empty() {
         config.remove(&entry, "exclude")?;
     }
-    job.include.extend(included);
-    job.exclude = exclude;
+    provider.include.extend(included);
+    provider.exclude = exclude;
     Ok(added.into_iter().map(str::to_owned).collect())
 }

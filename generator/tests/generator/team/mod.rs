@@ -1,9 +1,11 @@
 //! Workspaces, libraries, documents, `sync` and `remove`. Cargo resolves these projects, and the tests under `e2e/` build others.
 
+mod current;
 mod documents;
 mod libraries;
 mod storage;
 mod types;
+mod versions;
 mod workspaces;
 
 use std::process::Command;
@@ -17,9 +19,8 @@ const TYPES: [&str; 6] = ["p_db_table", "p_db_user", "p_net_route", "p_net_subne
 const RUNTIME: &str = "\
 [package]
 name = 'terrabind'
-version = '0.1.0'
+version = '0.2.0'
 edition = '2024'
-metadata.terrabind.rules = true
 
 [workspace]
 ";

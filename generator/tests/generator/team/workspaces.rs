@@ -64,7 +64,7 @@ fn a_vendored_runtime_is_excluded() {
 fn members_share_one_set_of_crates() {
     let sandbox = workspace("'web', 'infra/*'");
     sandbox.run("init shop/infra/prod --runtime runtime").succeeds();
-    sandbox.run("init shop/infra/parts --lib --runtime 0.1").succeeds().says("shop/terrabind.toml");
+    sandbox.run("init shop/infra/parts --lib --runtime 0.2").succeeds().says("shop/terrabind.toml");
     depend(&sandbox, "shop/infra/prod", "parts");
     entry(&sandbox, "shop", "features = true");
     sandbox.write("shop/infra/parts/src/lib.rs", "pub use terrabind_p::resource as p; type T = p::Queue;");
@@ -113,7 +113,7 @@ fn a_workspace_keeps_the_runtime_that_it_has() {
     let sandbox = workspace("'web'");
     sandbox.append("shop/Cargo.toml", "[workspace.dependencies]\nterrabind.path = '../runtime'\n");
     sandbox.append("shop/web/Cargo.toml", "[dependencies]\nterrabind.workspace = true\n");
-    sandbox.run("init shop/infra --workspace --runtime 0.1").succeeds();
+    sandbox.run("init shop/infra --workspace --runtime 0.2").succeeds();
     assert!(sandbox.read("shop/terrabind.toml").contains("runtime = \"../runtime\""));
     sandbox.at("shop", "sync --check").succeeds();
 

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1::{self as rt, *};
+use ::terrabind::__generated::{self as rt, *};
 use super::required;
 
 /// The `network` module.
@@ -38,11 +38,11 @@ impl Network {
 	///
 	/// Computed.
 	#[inline]
-	pub fn name(&self) -> Token<Dynamic> { rt::output(self, &const { computed("name") }) }
+	pub fn name(&self) -> Token<String> { Reference::from_node(rt::IntoValue::node(&rt::output(self, &const { computed("name") }))) }
 
 	/// Computed, sensitive.
 	#[inline]
-	pub fn token(&self) -> Token<Dynamic> { rt::output(self, &const { computed("token").sensitive() }) }
+	pub fn token(&self) -> Token<String> { Reference::from_node(rt::IntoValue::node(&rt::output(self, &const { computed("token").sensitive() }))) }
 }
 
 /// It also has [`terrabind::MetaArguments`].

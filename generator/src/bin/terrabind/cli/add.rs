@@ -14,7 +14,7 @@ Examples:
   terrabind add hashicorp/random
   terrabind add 'hashicorp/aws@~> 6.0' --include 'aws_s3_*'
   terrabind add hashicorp/azurerm --docs
-  terrabind add ./modules/network --typed-outputs
+  terrabind add ./modules/network
   terrabind add ./crds.yaml --name certs
   terrabind add ./values.schema.json --name chart --all-optional
   terrabind add terraform-aws-modules/vpc/aws@5.1.0
@@ -61,9 +61,9 @@ pub struct Add {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     all_optional: Option<bool>,
 
-    /// Give a module's outputs the types that follow from its variables and from the project's providers
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    typed_outputs: Option<bool>,
+    /// Accepted from scripts for 0.1. A module's outputs are always typed.
+    #[arg(long = "typed-outputs", hide = true)]
+    _typed_outputs: bool,
 
     /// In a workspace, the package that is to depend on the crate [default: the one around this folder]
     #[arg(long, short, value_name = "NAME")]
@@ -87,7 +87,6 @@ impl Add {
         };
         addition.facts = (self.facts || self.no_facts).then_some(self.facts);
         addition.all_optional = self.all_optional;
-        addition.typed_outputs = self.typed_outputs;
         addition.progress = Some(show_learning);
         let project = current_project();
         addition.package = project.package(self.package.as_deref())?;

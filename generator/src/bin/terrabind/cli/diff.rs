@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use terrabind_generator::{Diff, Job, ModuleSource, SchemaSource};
+use terrabind_generator::{Diff, Job, ModuleSource, ProviderSettings, SchemaSource};
 
 use super::Result;
 use super::options::Globs;
@@ -53,32 +53,35 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self) -> Result {
-        let (mut old, mut new) = (self.job(&self.old), self.job(&self.new));
         let given = self.old_facts.clone().zip(self.new_facts.clone());
         let beside = (facts_beside(&self.old), facts_beside(&self.new));
         if given.is_none() && beside.0.is_some() != beside.1.is_some() {
             eprintln!("note: only one schema has facts beside it, so no rules are compared. See --old-facts.");
         }
-        (old.facts, new.facts) = given.or(beside.0.zip(beside.1)).unzip();
-        let diff = Diff::between(&old, &new)?;
+        let (old_facts, new_facts) = given.or(beside.0.zip(beside.1)).unzip();
+        let diff = Diff::between(&self.job(&self.old, old_facts), &self.job(&self.new, new_facts))?;
         let json = || serde_json::to_string_pretty(&diff).expect("every key is a string");
         print(if self.json { json() } else { diff.to_string() } + "\n")?;
         Ok(ExitCode::SUCCESS)
     }
 
-    fn job(&self, schema: &Path) -> Job {
-        if let Some(job) = Job::of_documents(schema).filter(|_| !self.module) {
+    fn job(&self, schema: &Path, facts: Option<PathBuf>) -> Job {
+        if !self.module
+            && let Some(job) = Job::of_documents(schema)
+        {
             return job;
         }
-        let mut job = Job::new(SchemaSource::File(schema.to_owned()), "");
         if self.module || self.old.is_dir() || self.new.is_dir() {
             // The source only gives the module its name, which must be the same in both versions.
-            job.module = Some(ModuleSource::new(format!("./{}", self.new.with_extension("").display()), None));
+            let source = ModuleSource::new(format!("./{}", self.new.with_extension("").display()), None);
+            return Job::of_module(source, schema, "");
         }
-        job.provider = self.provider.clone();
-        job.include = self.globs.include.clone();
-        job.exclude = self.globs.exclude.clone();
-        job
+        let mut provider = ProviderSettings::default();
+        provider.source = self.provider.clone();
+        provider.include = self.globs.include.clone();
+        provider.exclude = self.globs.exclude.clone();
+        provider.facts = facts;
+        Job::of_provider(provider, SchemaSource::File(schema.to_owned()), "")
     }
 }
 

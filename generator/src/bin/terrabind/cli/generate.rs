@@ -6,7 +6,9 @@ use std::process::ExitCode;
 
 use clap::{ArgGroup, Args};
 use indicatif::{ProgressBar, ProgressStyle};
-use terrabind_generator::{CONFIG_FILE, DriftKind, Job, Mode, Report, SchemaSource, lock_project, read_config};
+use terrabind_generator::{
+    CONFIG_FILE, DriftKind, Job, Mode, ProviderSettings, Report, SchemaSource, lock_config, read_config,
+};
 
 use super::Result;
 use super::locate::folder_with;
@@ -71,13 +73,12 @@ impl Generate {
         let mode = if self.check { Mode::Check } else { Mode::Write };
         let config = self.config.clone().or_else(|| Some(folder_with(CONFIG_FILE)?.join(CONFIG_FILE)));
         let config = config.filter(|_| self.schema.is_none());
-        let _lock = config.as_ref().map(|config| lock_project(config, mode)).transpose()?;
+        let _lock = config.as_ref().map(|config| lock_config(config, mode)).transpose()?;
         let mut has_drifted = false;
         for job in self.jobs(config)? {
             let report = run_with_bar(&job, mode)?;
             has_drifted |= mode == Mode::Check && !report.drift.is_empty();
             describe(&report, mode);
-            job.shortfall().iter().for_each(|reason| eprintln!("warning: {}: {reason}", job.out.display()));
         }
         if has_drifted {
             eprintln!("error: the generated files are out of date. Run the same `terrabind generate` without --check.");
@@ -98,14 +99,16 @@ impl Generate {
             Some("-") => SchemaSource::Stdin,
             _ => SchemaSource::File(schema),
         };
-        let mut job = Job::new(schema, out);
-        job.provider = self.provider;
-        job.provider_version = self.provider_version;
-        job.include = self.globs.include;
-        job.exclude = self.globs.exclude;
+        let mut provider = ProviderSettings::default();
+        provider.source = self.provider;
+        provider.version = self.provider_version;
+        provider.include = self.globs.include;
+        provider.exclude = self.globs.exclude;
+        provider.features = self.features;
+        let mut job = Job::of_provider(provider, schema, out);
         job.name = self.name;
-        job.features = self.features;
         job.runtime = self.runtime.resolve();
+        job.runtime.check_version()?;
         Ok(vec![job])
     }
 }

@@ -7,7 +7,7 @@ use std::process::{self, Command, Stdio};
 
 use clap::Args;
 use terrabind_engine::{Engine, MANIFEST};
-use terrabind_generator::{CONFIG_FILE, Project};
+use terrabind_generator::{CONFIG_FILE, Project, own_target_folders};
 
 use super::Result;
 use super::locate::{cargo_folder, folder_with};
@@ -37,15 +37,15 @@ pub struct ProgramChoice {
 pub struct Program {
     /// Where it runs.
     pub folder: PathBuf,
-    project: Option<Project>,
+    /// It has no `terrabind.toml` if the bindings come from elsewhere.
+    project: Project,
     cargo_options: Vec<String>,
 }
 
 impl ProgramChoice {
     pub fn locate(self) -> Result<Program> {
-        let project = folder_with(CONFIG_FILE).map(Project::open);
-        let chosen =
-            project.clone().unwrap_or_else(|| Project::open(cargo_folder())).program(self.package.as_deref())?;
+        let project = Project::open(folder_with(CONFIG_FILE).unwrap_or_else(cargo_folder));
+        let chosen = project.program(self.package.as_deref())?;
         let (folder, package) = chosen.map_or_else(|| (cargo_folder(), None), |(folder, name)| (folder, Some(name)));
         let profile = self.profile.or(self.release.then(|| "release".to_owned()));
         let options = [("package", package), ("bin", self.bin), ("profile", profile)];
@@ -59,26 +59,33 @@ impl Program {
     /// That of the package in `folder`.
     pub fn of_package(folder: &Path) -> Self {
         let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
-        let project = folder.ancestors().find(|it| it.join(CONFIG_FILE).exists()).map(Project::open);
+        let project = folder.ancestors().find(|it| it.join(CONFIG_FILE).exists());
+        let project = Project::open(project.unwrap_or(&folder));
         Self { folder, project, cargo_options: Vec::new() }
     }
 
-    /// Whether it succeeded. It neither takes the answers that are meant for the engine, nor prints among the engine's output.
+    /// Fails unless the runtime has this command's version, and the bindings and the libraries' pins match their inputs.
+    pub fn check_current(&self) -> Result<()> {
+        Ok(self.project.check_bindings(&self.folder)?)
+    }
+
+    /// Brings the bindings up to date, then builds and runs the program. Returns whether it succeeded.
+    ///
+    /// It neither takes the answers that are meant for the engine, nor prints among the engine's output.
     pub fn run(&self, engine: Option<&Engine>) -> Result<bool> {
-        for folder in self.project.as_ref().map(Project::restore).transpose()?.unwrap_or_default() {
-            eprintln!("Generated {folder}.");
+        for folder in self.project.update_bindings(&self.folder)? {
+            eprintln!("Generated {folder}, which was missing or did not match its inputs.");
         }
+        let target_folders = own_target_folders(&self.folder)?;
         let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
         let mut command = Command::new(&cargo);
         command.arg("run").args(&self.cargo_options).current_dir(Path::new(".").join(&self.folder));
-        command.stdin(Stdio::null()).stdout(io::stderr());
+        command.envs(target_folders).stdin(Stdio::null()).stdout(io::stderr());
         // Some of synthesis's warnings depend on the engine.
         command.envs(engine.map(|engine| ("TERRABIND_ENGINE", engine.program())));
         let status = command.status().map_err(|cause| format!("cannot run {}: {cause}", cargo.display()))?;
-        match &self.project {
-            Some(project) if status.success() => project.check_pins()?,
-            Some(project) if status.code() == Some(BUILD_FAILED) => suggest_sync(project),
-            _ => {}
+        if status.code() == Some(BUILD_FAILED) && self.project.root().join(CONFIG_FILE).exists() {
+            suggest_sync(&self.project);
         }
         Ok(status.success())
     }

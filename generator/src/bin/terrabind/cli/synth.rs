@@ -83,6 +83,9 @@ impl Synthesis {
         read: impl FnOnce(&Path, &Ledger) -> terrabind_engine::Result<T>,
     ) -> Result<Option<T>> {
         let program = self.synth.program.locate()?;
+        if self.no_synth {
+            program.check_current()?;
+        }
         let folder = program.folder.join(self.synth.synth_dir);
         let _lock = (!self.no_synth && folder.join(MANIFEST).exists()).then(|| lock_synthesis(&folder)).transpose()?;
         let ledger = ledger::begin(&program.folder, &folder, !self.no_synth);

@@ -24,7 +24,7 @@ pub fn iteration(cx: &mut Context, collection: Value, key: (&str, bool), value: 
     let (ty, (key, reads_key)) = (collection.ty.clone(), key);
     let (code, key_ty, item) = match ty {
         Ty::List(item) if reads_key => (collection.receiver().method("enumerate", []), Some(Ty::Number), *item),
-        Ty::Set(item) | Ty::Sequence(item) if reads_key && !cx.has_first_runtime => {
+        Ty::Set(item) | Ty::Sequence(item) if reads_key => {
             (collection.receiver().method("entries", []), Some(Ty::Dynamic), *item)
         }
         Ty::List(item) | Ty::Set(item) | Ty::Sequence(item) if !reads_key => (collection.receiver(), None, *item),
@@ -76,12 +76,7 @@ pub fn for_expression(cx: &mut Context, each: &For, hint: &Ty) -> Value {
             Some(key) if each.is_grouped => ("group_by", parameters, vec![key, value]),
             Some(_) if keeps_shape => ("map", parameters, vec![value]),
             Some(key) => ("to_map", parameters, vec![key, value]),
-            None if !keeps_shape => ("to_list", parameters, vec![value]),
-            None if is_path && !cx.has_first_runtime => ("to_list", parameters, vec![value]),
-            None if is_path => {
-                code = code.method("enumerate", []);
-                ("to_list", [vec!["_".to_owned()], parameters].concat(), vec![value])
-            }
+            None if !keeps_shape || is_path => ("to_list", parameters, vec![value]),
             None => ("map", parameters, vec![value]),
         };
         Value::new(code.method(method, [Code::returning(&parameters, results)]), ty)

@@ -65,9 +65,6 @@ pub fn element(cx: &mut Context, index: usize, block: &mut Block) -> Value {
         }
     };
     let Repetition { constructor, argument, parameter, bindings } = repetition(cx, &mut block.body, false);
-    if let Some(source) = cx.crates.mirrored.get(&index).filter(|_| cx.has_first_runtime) {
-        cx.scope.overrides.push(("source".to_owned(), Code::text(source)));
-    }
     let build = cx.within(bindings, |cx| {
         let builder = cx.builder_name(&handle.rsplit("::").next().unwrap_or_default().to_lowercase());
         let [leading, trailing] = meta_arguments(cx, item.role, &ty, constructor, block);

@@ -1,0 +1,43 @@
+//! Keeps a workspace's builds apart from those of other workspaces.
+//!
+//! Cargo knows a package by its path within its workspace. In a target folder that two workspaces share, it therefore takes
+//! one's program or bindings for the other's, and runs them without building.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::MANIFEST;
+use crate::support::digest::digest;
+use crate::support::error::Error;
+use crate::support::paths::physical;
+
+#[derive(Deserialize)]
+struct Metadata {
+    workspace_root: PathBuf,
+    target_directory: PathBuf,
+    /// Cargo has had it since 1.91.
+    build_directory: Option<PathBuf>,
+}
+
+/// The environment variables with which cargo builds the package in `folder` where no other workspace does.
+pub fn own_target_folders(folder: &Path) -> Result<Vec<(&'static str, PathBuf)>, Error> {
+    let unreadable =
+        |reason: String| Error::in_file(&folder.join(MANIFEST), format!("cargo cannot read it:\n{reason}"));
+    let printed = super::run(folder, &["metadata", "--no-deps", "--format-version=1"]).map_err(unreadable)?;
+    let metadata: Metadata = serde_json::from_slice(&printed).map_err(|error| unreadable(error.to_string()))?;
+
+    let root = physical(&metadata.workspace_root)?;
+    let subfolder = format!("terrabind-{}", &digest([root.as_os_str().as_encoded_bytes()])[..16]);
+    let folders =
+        [("CARGO_TARGET_DIR", Some(metadata.target_directory)), ("CARGO_BUILD_BUILD_DIR", metadata.build_directory)];
+    let mut variables = Vec::new();
+    for (variable, folder) in folders {
+        if let Some(folder) = folder
+            && !physical(&folder)?.starts_with(&root)
+        {
+            variables.push((variable, folder.join(&subfolder)));
+        }
+    }
+    Ok(variables)
+}

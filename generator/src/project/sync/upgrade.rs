@@ -1,0 +1,43 @@
+//! Brings up to date what an earlier version of terrabind wrote into the project's manifests.
+
+use std::path::Path;
+
+use toml_edit::Item;
+
+use super::Plan;
+use crate::generate::runtime::PATH_REQUIREMENT;
+use crate::project::cargo::REGISTRY;
+use crate::project::cargo::package::Origin;
+use crate::project::graph::{Graph, provides};
+use crate::project::packages::RUNTIME;
+use crate::project::runtime::admits_own_version;
+use crate::support::error::Error;
+
+impl Plan<'_> {
+    pub(super) fn upgrade(&mut self, graph: &Graph) -> Result<(), Error> {
+        let root = self.wiring.workspace.root.clone();
+        for krate in graph.crates.iter().filter(|krate| krate.is_own) {
+            for dependency in krate.dependencies().filter(|dependency| dependency.origin != Origin::Registry) {
+                if dependency.package == RUNTIME || self.jobs.iter().any(|job| provides(job, &dependency.package)) {
+                    self.widen_requirement(&krate.package.folder, &dependency.table(), &dependency.key)?;
+                    self.widen_requirement(&root, &["workspace", "dependencies"], &dependency.key)?;
+                }
+            }
+        }
+        if let Some(macros) = self.runtime.unpacked_macros() {
+            self.wiring.patch(REGISTRY, "terrabind-macros", macros.dependency(&root)?)?;
+        }
+        Ok(())
+    }
+
+    /// Cargo refuses a path or a repository whose package does not have the `version` beside it.
+    fn widen_requirement(&mut self, folder: &Path, table: &[&str], key: &str) -> Result<(), Error> {
+        let (manifest, entry) = (self.wiring.manifest(folder)?, [table, &[key]].concat());
+        let requirement = manifest.get(&entry).and_then(|entry| entry.get("version")).and_then(Item::as_str);
+        if requirement.is_some_and(|requirement| !admits_own_version(requirement)) {
+            manifest.set(&entry, "version", Some(PATH_REQUIREMENT))?;
+            self.wiring.say(folder, format!("require version {PATH_REQUIREMENT} of {key}"));
+        }
+        Ok(())
+    }
+}

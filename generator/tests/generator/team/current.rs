@@ -1,0 +1,101 @@
+//! A program is built with bindings that match their inputs, and in a target folder of its own.
+
+use serde_json::json;
+
+use super::{depend, project, sandbox};
+use crate::support::{Outcome, Sandbox, schema};
+
+/// A project whose program does nothing. It depends on none of its bindings, which the empty runtime could not compile.
+fn with_entries(entries: &str) -> Sandbox {
+    let sandbox = sandbox();
+    project(&sandbox, "app", "", entries);
+    sandbox.write("app/src/main.rs", "fn main() {}");
+    sandbox
+}
+
+#[test]
+fn each_kind_of_input_is_followed_and_no_synth_stops_instead() {
+    let sandbox = with_entries("[modules.web]\nsource = './v1'\nout = 'generated/web'");
+    let document = |key: &str| json!({ "type": "object", "properties": { key: { "type": "number" } } }).to_string();
+    sandbox.write("app/values.json", document("replicas"));
+    sandbox.write("app/v1/main.tf", "");
+    sandbox.write("app/v2/main.tf", "");
+    let manifest = sandbox.read("app/Cargo.toml");
+    sandbox.at("app", "add ./values.json").succeeds();
+    sandbox.write("app/Cargo.toml", manifest);
+    sandbox.at("app", "synth").succeeds();
+
+    let edits = [
+        ("terrabind.toml", sandbox.read("app/terrabind.toml").replace("./v1", "./v2"), "web/src/module.rs", "./v2"),
+        ("v2/main.tf", "variable \"size\" {}".to_owned(), "web/src/module.rs", "fn size"),
+        ("schemas/p.json", schema([("p_added", json!({}))]), "p/src/resource/mod.rs", "Added"),
+        ("values.json", document("copies"), "values/src/value.rs", "fn copies"),
+    ];
+    for (input, text, generated, expected) in edits {
+        let folder = format!("generated/{}", generated.split('/').next().unwrap());
+        sandbox.write(&format!("app/{input}"), text);
+        sandbox.at("app", "list --no-synth").exits(1).says(&format!("the bindings in {folder} do not match"));
+        sandbox.at("app", "synth").succeeds().says(&format!("Generated {folder},"));
+        assert!(sandbox.read(&format!("app/generated/{generated}")).contains(expected), "{input}");
+        assert!(!sandbox.at("app", "synth").succeeds().message.contains("Generated"), "{input}");
+    }
+
+    sandbox.write("app/schemas/p.json", "{");
+    sandbox.at("app", "synth").exits(1).says("cannot bring generated/p up to date").says("`terrabind add p`");
+}
+
+#[test]
+fn the_cache_hides_no_change_in_a_module_that_another_calls() {
+    let sandbox = with_entries("[modules.web]\nsource = './web'\nout = 'generated/web'");
+    sandbox.append("app/schemas/p.json", &" ".repeat(200_000));
+    let outer = "module \"inner\" { source = \"../inner\" }\noutput \"port\" { value = module.inner.port }";
+    sandbox.write("app/web/main.tf", outer);
+    for (value, getter) in [("8080", "Token<Number>"), ("true", "Token<bool>")] {
+        sandbox.write("app/inner/main.tf", format!("output \"port\" {{ value = {value} }}"));
+        ["schemas/p.json", "web/main.tf", "inner/main.tf"].iter().for_each(|it| sandbox.settle(&format!("app/{it}")));
+        sandbox.at("app", "generate").succeeds();
+        assert_eq!(sandbox.tree("cache/generated").len(), 2);
+        assert!(sandbox.read("app/generated/web/src/module.rs").contains(&format!("fn port(&self) -> {getter}")));
+    }
+}
+
+#[test]
+fn a_crate_that_is_left_behind_by_a_new_out_is_refused() {
+    let sandbox = with_entries("");
+    sandbox.append("app/Cargo.toml", "terrabind-p = { path = 'generated/p' }\n");
+    sandbox.at("app", "generate").succeeds();
+    sandbox.write("app/terrabind.toml", sandbox.read("app/terrabind.toml").replace("generated/p", "bindings/p"));
+    sandbox.at("app", "synth").exits(1).says("takes terrabind-p from generated/p").says("into bindings/p");
+}
+
+#[test]
+fn pins_are_checked_before_the_program_runs_and_without_it() {
+    let sandbox = sandbox();
+    project(&sandbox, "library", "--lib", "version = '1.0.0'");
+    sandbox.write("library/src/lib.rs", "use terrabind_p::resource::Queue;");
+    sandbox.at("library", "sync").succeeds();
+    sandbox.run("init app --runtime runtime").succeeds();
+    depend(&sandbox, "app", "library");
+    sandbox.at("app", "sync").succeeds();
+
+    sandbox.write("library/terrabind.toml", sandbox.read("library/terrabind.toml").replace("1.0.0", "2.0.0"));
+    for command in ["synth", "list --no-synth"] {
+        sandbox.at("app", command).exits(1).says("library pins 2.0.0");
+    }
+    assert!(!sandbox.path("app/target").exists());
+}
+
+#[test]
+fn namesakes_that_share_a_target_folder_each_run_their_own_program() {
+    let (sandbox, stages) = (sandbox(), ["staging", "production"]);
+    for stage in stages {
+        sandbox.run(&format!("init {stage}/infra --runtime runtime")).succeeds();
+        sandbox.write(&format!("{stage}/infra/src/main.rs"), format!("fn main() {{ println!(\"I am {stage}\") }}"));
+    }
+    for variable in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
+        for stage in stages {
+            let mut synth = sandbox.command(&format!("{stage}/infra"), "synth");
+            Outcome::of(synth.env(variable, sandbox.path(variable))).succeeds().says(&format!("I am {stage}"));
+        }
+    }
+}

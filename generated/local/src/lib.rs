@@ -19,6 +19,7 @@
 )]
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
+::terrabind::__generated::generated_by!("0.2.0");
 pub mod provider;
 pub mod resource;
 pub mod data;

@@ -7,7 +7,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__generated as rt;
 
 /// Calls [`abs`](https://developer.hashicorp.com/terraform/language/functions/abs).
 pub fn abs(num: impl rt::Arg<rt::Token<rt::Number>>) -> rt::Token<rt::Number> {

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1::{self as rt, *};
+use ::terrabind::__generated::{self as rt, *};
 use super::required;
 
 /// The `network` module.
@@ -29,7 +29,7 @@ impl Network {
 
 	/// Computed.
 	#[inline]
-	pub fn ranges(&self) -> Token<Dynamic> { rt::output(self, &const { computed("ranges") }) }
+	pub fn ranges(&self) -> List<Token<String>> { Reference::from_node(rt::IntoValue::node(&rt::output(self, &const { computed("ranges").list() }))) }
 }
 
 /// It also has [`terrabind::MetaArguments`].

@@ -19,6 +19,7 @@
 )]
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
+::terrabind::__generated::generated_by!("0.2.0");
 pub mod value;
 pub use self::value::*;
 pub use ::terrabind;

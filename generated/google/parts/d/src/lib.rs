@@ -17,6 +17,7 @@
 )]
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
+::terrabind::__generated::generated_by!("0.2.0");
 pub mod resource;
 pub mod data;
 pub use ::part_base::GoogleProvider;

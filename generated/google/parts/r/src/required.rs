@@ -5,7 +5,7 @@
 #![cfg_attr(rustfmt, rustfmt::skip)]
 #![allow(non_camel_case_types)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__generated as rt;
 
 #[diagnostic::on_unimplemented(message = "missing required argument `action`")]
 pub trait action {}

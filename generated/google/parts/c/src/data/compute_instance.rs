@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1::{self as rt, *};
+use ::terrabind::__generated::{self as rt, *};
 use crate::common;
 
 /// The `google_compute_instance` data source.

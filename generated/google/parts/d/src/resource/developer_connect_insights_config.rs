@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1::{self as rt, *};
+use ::terrabind::__generated::{self as rt, *};
 use crate::{common, required};
 
 /// The `google_developer_connect_insights_config` resource.

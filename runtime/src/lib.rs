@@ -51,7 +51,7 @@ pub mod builtin;
 pub use app::App;
 pub use builder::adding::adding;
 pub use builder::items::{BuildEach, Items, KeyedItems};
-pub use builder::{Blank, Build, Builder, Finished, Given, Missing, OverrideArgument, whole};
+pub use builder::{Blank, Build, Builder, Finished, Given, Missing, whole};
 pub use engine::Engine;
 pub use error::{Error, Problem, Result};
 pub use expr::arg::{Arg, Optional, Required};
@@ -93,7 +93,7 @@ pub mod prelude {
 /// What this crate's own macros expand to.
 #[doc(hidden)]
 pub mod __macros {
-    pub use terrabind_macros::{template, value};
+    pub use terrabind_macros::{object_builder, template, value};
 
     pub use crate::Null;
     pub use crate::builder::object::{Has, set_attribute};

@@ -1,6 +1,5 @@
 //! Paths: as a configuration writes them, and as the system has them.
 
-use std::fs::Metadata;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -45,12 +44,4 @@ pub fn physical(path: &Path) -> io::Result<PathBuf> {
 /// Like `join`, which would add a slash for an empty path. No file's name takes one.
 pub fn inside(base: &Path, relative: &Path) -> PathBuf {
     base.iter().chain(relative).collect()
-}
-
-pub fn is_executable(file: &Path) -> bool {
-    #[cfg(unix)]
-    let has_bit = |file: &Metadata| std::os::unix::fs::MetadataExt::mode(file) & 0o100 != 0;
-    #[cfg(not(unix))]
-    let has_bit = |_: &Metadata| false;
-    file.metadata().is_ok_and(|file| file.is_file() && has_bit(&file))
 }

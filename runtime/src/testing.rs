@@ -80,7 +80,8 @@ impl Written {
         for (index, element) in stack.declarations.iter().enumerate() {
             let body = match texts.remove(&index) {
                 Some(text) => Some(only_body(parsed(Ok(text))?, if element.type_name.is_some() { 3 } else { 2 })),
-                None => locals.get_mut(element.name()).filter(|_| element.kind == Kind::Local).map(Value::take),
+                None if element.kind == Kind::Local => locals.get_mut(element.name()).map(Value::take),
+                None => None,
             };
             elements.extend(body.map(|body| (stack.view(index), body)));
         }

@@ -1,7 +1,7 @@
 use terrabind::prelude::*;
 
 object! {
-    struct Disk with DiskBuilder {
+    struct Disk {
         size: Number,
         kind: String = "ssd",
     }

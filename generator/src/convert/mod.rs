@@ -113,8 +113,7 @@ impl Conversion {
 
         let source = Source { config: &config, crates: &crates, dialect };
         let program = translate::translate(&source, &parts, &mut outcome).map_err(Error::unconvertible)?;
-        let copying = has_files.then_some("mirror");
-        for (path, text) in program.files(&skeleton::package_name(&self.out)?, copying) {
+        for (path, text) in program.files(&skeleton::package_name(&self.out)?, has_files) {
             edits.write(&self.out.join(path), text)?;
         }
         outcome.notes.extend(format(&self.out.join("src/main.rs")).err());

@@ -81,15 +81,16 @@ impl Names {
         name
     }
 
-    /// Brings the trait at `path` into each file that calls `method`.
-    pub fn import_method(&mut self, path: &str, method: &'static str) -> &'static str {
-        self.imports.insert(method.to_owned(), format!("{path} as _"));
-        method
-    }
-
-    /// A name for a new type of the program's own.
+    /// A name for a new `object!` type. That also declares a builder, whose name must be free too.
     pub fn declare_type(&mut self, wish: &str) -> String {
-        self.declare_in("types", wish, "Settings")
+        loop {
+            let name = self.declare_in("types", wish, "Settings");
+            let builder = format!("{name}Builder");
+            if !self.imports.contains_key(&builder) {
+                self.imports.insert(builder.clone(), format!("crate::types::{builder}"));
+                return name;
+            }
+        }
     }
 
     /// A name for a new type in a `module` of the program. If `wish` is taken, it gets the `suffix`.

@@ -282,7 +282,6 @@ module "far" { source = "./${var.none}" }"#;
     for code in [
         r#"stack.override_element(&none, "type", terrabind::raw_hcl::<Dynamic>("tuple([])"));"#,
         r#".override_argument("output","#,
-        "OverrideArgument as _",
         r#"stack.override_element(&a, "depends_on", ["var.none"]);"#,
         r#"stack.override_path("import[0]","#,
         r#"stack.override_element(&far, "source", template!("./{none}"));"#,

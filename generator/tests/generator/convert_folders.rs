@@ -55,7 +55,7 @@ fn the_folder_is_mirrored_without_state_and_secrets_are_pointed_out() {
         Vec::from_iter(sandbox.tree("out/terraform.out").into_keys()),
         [".terraform.lock.hcl", ".terraform/environment"]
     );
-    assert_has(&sources(&sandbox), r#"stack.mirror("files");"#);
+    assert_has(&sources(&sandbox), r#"stack.copy_files("files");"#);
 }
 
 #[cfg(unix)]

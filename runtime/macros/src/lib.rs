@@ -1,6 +1,7 @@
-//! The parsing behind `terrabind::template!` and `terrabind::value!`. Use them through `terrabind`.
+//! The parsing behind `terrabind::template!`, `value!` and `object!`. Use them through `terrabind`.
 
 mod format;
+mod object;
 mod template;
 mod tokens;
 mod value;
@@ -19,4 +20,11 @@ pub fn template(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn value(input: TokenStream) -> TokenStream {
     value::expand(input).unwrap_or_else(tokens::Error::into_tokens)
+}
+
+/// Takes `(runtime crate) (type's name, and builder's if it is given) (header) (attribute)...`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn object_builder(input: TokenStream) -> TokenStream {
+    object::expand(input)
 }

@@ -162,6 +162,13 @@ pub trait Builder: Sized {
         B::from_draft(Draft { body, whole: Node::Unset, state: PhantomData })
     }
 
+    /// Writes an attribute that has no setter, unchecked. Unlike an override, this also reaches into a `dynamic` block.
+    #[must_use]
+    #[track_caller]
+    fn override_argument(self, name: &str, value: impl crate::IntoValue) -> Self {
+        setters::set(self, name, value)
+    }
+
     /// What was built, as a value: for an item of a nested collection, a local or a function's argument.
     fn into_value(self) -> Self::Reference
     where
@@ -170,19 +177,6 @@ pub trait Builder: Sized {
         Object::wrap(Self::into_draft(self).into_node())
     }
 }
-
-/// The way out of any builder's setters.
-// It is no part of `Builder`, since the prelude's traits get no new methods.
-pub trait OverrideArgument: Builder {
-    /// Writes an attribute that has no setter, unchecked. Unlike an override, this also reaches into a `dynamic` block.
-    #[must_use]
-    #[track_caller]
-    fn override_argument(self, name: &str, value: impl crate::IntoValue) -> Self {
-        setters::set(self, name, value)
-    }
-}
-
-impl<B: Builder> OverrideArgument for B {}
 
 /// A builder that has all its required arguments.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a builder with all its required arguments")]

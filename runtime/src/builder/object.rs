@@ -29,8 +29,10 @@ pub fn set_attribute<T: Type, From: Builder, To: Builder>(
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __object_builder {
-    ([] $($rest:tt)*) => {};
-    ([$builder:ident] $visibility:vis, $name:ident, $({ $field:ident $wire_name:expr, $type:ty, [$($default:expr)?] })*) => {
+    ($builder:ident, $visibility:vis, $name:ident, $({
+        [$($before:ident)*] $slot:ident [$($after:ident)*] $field:ident $wire_name:expr, $type:ty, [$($default:expr)?]
+    })*) => {
+        #[allow(dead_code)]
         #[doc = ::core::concat!("Builds a [`", ::core::stringify!($name), "`]. `S` tracks the required attributes.")]
         $visibility struct $builder<S = ($($crate::__object_builder!(@slot $field),)*)>($crate::__generated::Draft<S>);
 
@@ -63,7 +65,7 @@ macro_rules! __object_builder {
                 }
             }
 
-            impl<$($field: $crate::__macros::Has<__attribute::$field>),*> $crate::Finished for $builder<($($field,)*)> {}
+            impl<$($slot: $crate::__macros::Has<__attribute::$field>),*> $crate::Finished for $builder<($($slot,)*)> {}
 
             impl $builder {
                 /// A builder that has only the defaults.
@@ -76,7 +78,17 @@ macro_rules! __object_builder {
                 }
             }
 
-            $crate::__object_builder!(@setters $visibility, $builder [] $({ $field $wire_name, $type, [$($default)?] })*);
+            $(impl<$($before,)* $slot, $($after),*> $builder<($($before,)* $slot, $($after,)*)> {
+                #[doc = ::core::concat!("Sets the attribute `", ::core::stringify!($field), "`.")]
+                #[allow(clippy::wrong_self_convention, clippy::should_implement_trait)]
+                #[track_caller]
+                $visibility fn $field(
+                    self,
+                    value: impl $crate::Arg<<$type as $crate::Type>::Reference, $crate::__object_builder!(@presence $($default)?)>,
+                ) -> $builder<($($before,)* $crate::Given, $($after,)*)> {
+                    $crate::__macros::set_attribute::<$type, _, _>(self, $wire_name, value)
+                }
+            })*
         };
     };
     (@slot $field:ident) => { $crate::Given };
@@ -84,22 +96,4 @@ macro_rules! __object_builder {
     (@blank $default:expr) => { $crate::Given };
     (@presence) => { $crate::Required };
     (@presence $default:expr) => { $crate::Optional };
-    (@setters $visibility:vis, $builder:ident [$($before:ident)*]) => {};
-    (@setters $visibility:vis, $builder:ident [$($before:ident)*]
-        { $field:ident $wire_name:expr, $type:ty, [$($default:expr)?] } $({ $after:ident $($rest:tt)* })*
-    ) => {
-        impl<$($before,)* $field, $($after),*> $builder<($($before,)* $field, $($after,)*)> {
-            #[doc = ::core::concat!("Sets the attribute `", ::core::stringify!($field), "`.")]
-            #[allow(clippy::wrong_self_convention, clippy::should_implement_trait)]
-            #[track_caller]
-            $visibility fn $field(
-                self,
-                value: impl $crate::Arg<<$type as $crate::Type>::Reference, $crate::__object_builder!(@presence $($default)?)>,
-            ) -> $builder<($($before,)* $crate::Given, $($after,)*)> {
-                $crate::__macros::set_attribute::<$type, _, _>(self, $wire_name, value)
-            }
-        }
-
-        $crate::__object_builder!(@setters $visibility, $builder [$($before)* $field] $({ $after $($rest)* })*);
-    };
 }

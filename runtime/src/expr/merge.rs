@@ -180,7 +180,10 @@ impl Body {
 
 /// The entries of both maps, with those of `later` winning. A large map with no other owner is extended where it lies.
 pub fn overlaid(earlier: Node, later: Node) -> Node {
-    let named = later.entries().filter(|_| earlier.is_large_map()).and_then(|entries| {
+    let named = later.entries().and_then(|entries| {
+        if !earlier.is_large_map() {
+            return None;
+        }
         let named: Vec<_> = entries.iter().map(|[key, value]| Some((key.as_text()?, value))).collect::<Option<_>>()?;
         // A key that is given twice stays so, for synthesis to report.
         (HashSet::<_>::from_iter(named.iter().map(|(name, _)| name)).len() == named.len()).then_some(named)

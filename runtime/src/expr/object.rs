@@ -32,7 +32,7 @@ pub fn unraw(name: &str) -> &str {
     name.trim_start_matches("r#")
 }
 
-/// Declares an object type for variables, with a getter for each attribute.
+/// Declares an object type for variables, with a getter for each attribute, and a builder.
 ///
 /// An attribute with a default is optional; `= Null` makes it optional without one. `as` gives an attribute
 /// a name that its getter cannot have.
@@ -58,13 +58,15 @@ pub fn unraw(name: &str) -> &str {
 /// # terrabind::Result::Ok(())
 /// ```
 ///
-/// `with` names a builder to declare too. The compiler checks its required attributes, and it starts with the defaults.
+/// The builder of `Listener` is `ListenerBuilder`, unless `struct Listener with OtherName` renames it. It starts with
+/// the defaults, and the compiler checks its required attributes. Since it has a `new`, write an attribute of that name
+/// as `new_ as "new"`.
 ///
 /// ```
 /// use terrabind::prelude::*;
 ///
 /// object! {
-///     struct Listener with ListenerBuilder {
+///     struct Listener {
 ///         name: String,
 ///         port: Number = 80,
 ///     }
@@ -112,9 +114,9 @@ macro_rules! object {
             }
         )*}
 
-        $crate::__object_builder!([$($builder)?] $visibility, $name, $({
+        $crate::__macros::object_builder!(($crate) ($name $($builder)?) ($visibility, $name,) $((
             $field [$($wire_name,)? ::core::stringify!($field)][0], $type, [$($default)?]
-        })*);
+        ))*);
     )*};
 }
 

@@ -132,9 +132,11 @@ impl<T: Scalar> Reference for Token<T> {
     fn from_node(mut node: Node) -> Self {
         if let Node::Tree(tree) = &mut node {
             // A tree that is shared stays as it is, since a variable is known by its allocation.
-            Arc::get_mut(tree).into_iter().for_each(|tree| {
-                tree.class = tree.class.filter(|_| T::CLASS == Class::Unknown).or(Some(T::CLASS));
-            });
+            if let Some(tree) = Arc::get_mut(tree)
+                && (tree.class.is_none() || T::CLASS != Class::Unknown)
+            {
+                tree.class = Some(T::CLASS);
+            }
         }
         Self(node, PhantomData)
     }

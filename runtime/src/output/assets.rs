@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::files::{Failure, blame, replace};
-use crate::paths::{inside, is_executable, physical};
+use crate::paths::{inside, physical};
 use crate::stack::{ASSETS_FOLDER, AssetCopy};
 
 /// Refuses an asset that would hold its own copy, and with it perhaps the state.
@@ -20,8 +20,7 @@ pub fn check(root: &Path, assets: &[AssetCopy]) -> Result<(), Failure> {
 
 /// Copies the assets that are not there yet. A copy's path holds its hash, so one that is there has the right contents.
 pub fn copy(folder: &Path, assets: &[AssetCopy]) -> Result<(), Failure> {
-    // The hash leaves modes out, so that a path in the state does not depend on them. Of two assets that differ only
-    // there, the one that can run counts.
+    // The hash covers only the executable bit, so a copy is given the rest of its mode each time.
     let mut originals = HashMap::new();
     for AssetCopy { source, hash, name, contents, rehash } in assets {
         let copy = folder.join(ASSETS_FOLDER).join(hash).join(name);
@@ -38,7 +37,7 @@ pub fn copy(folder: &Path, assets: &[AssetCopy]) -> Result<(), Failure> {
         }
         for relative in contents {
             let [from, to] = [source, &copy].map(|base| inside(base, relative));
-            if from.is_file() && (is_executable(&from) || !originals.contains_key(&to)) {
+            if from.is_file() {
                 originals.insert(to, from);
             }
         }

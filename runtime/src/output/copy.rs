@@ -17,6 +17,9 @@ impl Stack {
     /// Has [`synth`](Self::synth) copy all that is in `folder` beside the output, where the engine looks for templates,
     /// scripts and `.tfvars` files. Links are followed, and a copy goes when its original does.
     ///
+    /// A local module in `folder` is called at its copy. Its `path.module` is then what it would be for a configuration
+    /// in `folder`, and a remote run gets the module too.
+    ///
     /// Synthesis refuses a file that would take the place of state, of `.terraform` or its lock file, or of the output.
     ///
     /// ```
@@ -33,13 +36,6 @@ impl Stack {
     /// ```
     pub fn copy_files(&mut self, folder: impl AsRef<Path>) {
         self.copied_folders.push(folder.as_ref().to_owned());
-    }
-
-    /// Like [`copy_files`](Self::copy_files), and a local module in `folder` is called at its copy. Its `path.module` is
-    /// then what it would be for a configuration in `folder`, and a remote run gets the module too.
-    pub fn mirror(&mut self, folder: impl AsRef<Path>) {
-        self.mirrored_folders.push(folder.as_ref().to_owned());
-        self.copy_files(folder);
     }
 }
 

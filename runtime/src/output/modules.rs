@@ -17,9 +17,9 @@ fn local_source(module: &Declaration) -> Option<&str> {
     (source.starts_with("./") || source.starts_with("../")).then_some(source)
 }
 
-/// The mirrored folder that holds a module's.
-fn mirror_of(stack: &Stack, module: &Path) -> Option<PathBuf> {
-    stack.mirrored_folders.iter().flat_map(|folder| physical(folder)).find(|folder| module.starts_with(folder))
+/// The copied folder that holds a module's.
+fn copied_folder_of(stack: &Stack, module: &Path) -> Option<PathBuf> {
+    stack.copied_folders.iter().flat_map(|folder| physical(folder)).find(|folder| module.starts_with(folder))
 }
 
 /// A copy of the stack whose local modules are named from `folder`, if it has any.
@@ -28,7 +28,7 @@ pub fn relocated(stack: &Stack, folder: &Path) -> std::io::Result<Option<Stack>>
     for (index, module) in stack.declarations.iter().enumerate() {
         if let Some(source) = local_source(module) {
             let source = physical(Path::new(source))?;
-            let moved = relative(&mirror_of(stack, &source).map_or_else(|| physical(folder), Ok)?, &source);
+            let moved = relative(&copied_folder_of(stack, &source).map_or_else(|| physical(folder), Ok)?, &source);
             // The engine knows a local source by a dot and a slash.
             let moved = Node::text(&if moved.contains('/') { moved } else { moved + "/" });
             let body = copy.get_or_insert_with(|| stack.validated()).declarations[index].body_mut();
@@ -46,10 +46,11 @@ pub fn warnings<'a>(stack: &'a Stack) -> Vec<Warning> {
     let mut warnings = other_registry(stack, &modules).unwrap_or_default();
     if Storage::of(stack).is_hosted() {
         let message = "a remote run gets only the stack's folder, and this module is outside it; give the workspace a \
-                       working directory, or bring the module along with `mirror`";
-        let is_mirrored = |source| physical(Path::new(source)).is_ok_and(|folder| mirror_of(stack, &folder).is_some());
+                       working directory, or bring the module along with `copy_files`";
+        let is_copied =
+            |source| physical(Path::new(source)).is_ok_and(|folder| copied_folder_of(stack, &folder).is_some());
         let is_outside = |it: &&'a Declaration| {
-            local_source(it).is_some_and(|source| !is_mirrored(source))
+            local_source(it).is_some_and(|source| !is_copied(source))
                 && it.overrides.iter().all(|it| it.path != "source")
         };
         let warning = |it: &Declaration| stack.warning(WarningKind::ModuleNotUploaded, &it.address(), message, it.site);

@@ -14,7 +14,7 @@ const WIDTH: usize = 80;
 const MAX_LEVEL: usize = 160;
 
 pub fn document(piece: Piece, blocks: impl Iterator<Item = Block>) -> Printed {
-    let comment = piece.comment.filter(|_| piece.after.is_none());
+    let comment = if piece.after.is_none() { piece.comment } else { None };
     let (mut out, mut spans) = (comment.map(|comment| format!("# {comment}\n")).unwrap_or_default(), Spans::new());
     for block in blocks {
         out.push_str(if out.is_empty() && piece.after.is_none() { "" } else { "\n" });

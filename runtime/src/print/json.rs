@@ -266,6 +266,9 @@ impl Block {
 
     /// The name of the blocks that it stands for.
     fn subject(&self) -> &str {
-        self.labels.first().filter(|_| self.name == "dynamic").map_or(&self.name, String::as_str)
+        match self.labels.first() {
+            Some(label) if self.name == "dynamic" => label,
+            _ => &self.name,
+        }
     }
 }

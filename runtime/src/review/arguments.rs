@@ -89,7 +89,7 @@ impl<'a> Arguments<'a> {
         let mut sources = self.sources.of(&entry.value).into_iter().flatten();
         let mistake = sources.find_map(|source| {
             let is_new = !self.is_between_stacks || source.stack.name() != self.stack.name();
-            self.kinds.mistake(element, body, &entry.key, source).filter(|_| is_new)
+            if is_new { self.kinds.mistake(element, body, &entry.key, source) } else { None }
         });
         mistake.into_iter().for_each(|message| self.warn(WarningKind::WrongReference, element, message, entry.site));
     }

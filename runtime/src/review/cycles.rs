@@ -157,5 +157,8 @@ fn refuses_itself(stack: &Stack, element: &Declaration) -> bool {
 
 /// A local is lowered under the line that declared it, but an edit may have given it its value.
 fn site(element: &Declaration, mention: &Mention) -> Site {
-    element.body.find("value").filter(|_| element.kind == Kind::Local).map_or(mention.site, |value| value.site)
+    match element.body.find("value") {
+        Some(value) if element.kind == Kind::Local => value.site,
+        _ => mention.site,
+    }
 }

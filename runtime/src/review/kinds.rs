@@ -70,9 +70,9 @@ impl<'a> Kinds<'a> {
             std::ptr::from_ref(source.attribute?).addr(),
             given.as_ptr().addr(),
         ];
-        let verdict = match self.verdicts.get(&question).filter(|_| argument.is_known()) {
-            Some(verdict) => *verdict,
-            None => {
+        let verdict = match self.verdicts.get(&question) {
+            Some(verdict) if argument.is_known() => *verdict,
+            _ => {
                 let verdict = self.judge(owner, body, argument, source.element, attribute);
                 self.verdicts.insert(question, verdict);
                 verdict

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::{ASSETS_FOLDER, AssetCopy, Stack};
 use crate::expr::node::{Form, Node};
-use crate::paths::{inside, is_executable};
+use crate::paths::inside;
 use crate::{Problem, Reference, Token, template};
 
 /// A copy of a file or folder beside the output. See [`Stack::asset`].
@@ -17,7 +17,6 @@ use crate::{Problem, Reference, Token, template};
 pub struct Asset {
     path: Token<String>,
     hash: String,
-    hash_with_modes: String,
 }
 
 impl Asset {
@@ -26,14 +25,10 @@ impl Asset {
         self.path.clone()
     }
 
-    /// A file's SHA-256, in hex. For a folder it covers every name and file in it.
+    /// A SHA-256 in hex, which covers every name and file in the asset, and which files are executable. For one file
+    /// that is not executable, it is the SHA-256 of that file.
     pub fn hash(&self) -> &str {
         &self.hash
-    }
-
-    /// Like [`hash`](Self::hash), but it also changes when a file becomes executable or stops being so.
-    pub fn hash_with_modes(&self) -> &str {
-        &self.hash_with_modes
     }
 }
 
@@ -59,11 +54,9 @@ impl Stack {
         });
         let folder = Token::<String>::from_node(Node::of(Form::Folder(self.id.clone()), []));
         let path = template!("{folder}/{ASSETS_FOLDER}/{hash}/{name}");
-        let modes = contents.iter().map(|relative| u8::from(is_executable(&inside(source, relative))));
-        let hash_with_modes = hex(Sha256::new().chain_update(&hash).chain_update(Vec::from_iter(modes)));
         let rehash = |copy: &Path| survey(copy).map(|(_, hash, _)| hash);
         self.assets.push(AssetCopy { source: source.to_owned(), hash: hash.clone(), name, contents, rehash });
-        Asset { path, hash, hash_with_modes }
+        Asset { path, hash }
     }
 }
 
@@ -73,6 +66,14 @@ fn survey(source: &Path) -> io::Result<(String, String, Vec<PathBuf>)> {
     let name = source.file_name().or(real.file_name()).and_then(|name| name.to_str());
     let name = name.ok_or_else(|| io::Error::other("it needs a name that is valid Unicode"))?.to_owned();
 
+    let (hash, contents) = content_hash(source)?;
+    let modes = Vec::from_iter(contents.iter().map(|relative| u8::from(is_executable(&inside(source, relative)))));
+    // Without an executable file the hash is the same on every system, also on one that has no such bit.
+    let hash = if modes.contains(&1) { hex(Sha256::new().chain_update(hash).chain_update(modes)) } else { hash };
+    Ok((name, hash, contents))
+}
+
+fn content_hash(source: &Path) -> io::Result<(String, Vec<PathBuf>)> {
     let (mut contents, mut listing) = (Vec::new(), Sha256::new());
     for entry in WalkDir::new(source).follow_links(true).sort_by_file_name() {
         let entry = entry?;
@@ -84,13 +85,24 @@ fn survey(source: &Path) -> io::Result<(String, String, Vec<PathBuf>)> {
         let relative = entry.path().strip_prefix(source).map_err(io::Error::other)?;
         contents.push(relative.to_owned());
         if entry.depth() == 0 && !hash.is_empty() {
-            return Ok((name, hash, contents));
+            return Ok((hash, contents));
         }
         // Joined by hand, so that every system gives the same hash.
         relative.iter().for_each(|part| listing.update([part.as_encoded_bytes(), b"/"].concat()));
         listing.update(format!("\0{hash}\0"));
     }
-    Ok((name, hex(listing), contents))
+    Ok((hex(listing), contents))
+}
+
+#[cfg(unix)]
+fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Path) -> bool {
+    false
 }
 
 fn file_hash(path: &Path) -> io::Result<String> {

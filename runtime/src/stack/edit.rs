@@ -29,7 +29,8 @@ impl Stack {
         let (place, value) = (place.node(), value.node());
         let is_local = place.origin().and_then(|id| self.declaration(id)).is_some_and(|it| it.kind == Kind::Local);
         // A local has no type to convert to, yet what already reads it relies on its being a list or a set.
-        let value = match place.layers().outer().filter(|_| is_local && !value.is_absent()) {
+        let value = match place.layers().outer() {
+            _ if !is_local || value.is_absent() => value,
             Some(Collection::List) => value.ordered(),
             Some(Collection::Set) => value.unordered(),
             _ => value,

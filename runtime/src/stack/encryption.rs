@@ -7,7 +7,7 @@
 //! let mut stack = Stack::new("example");
 //! let passphrase = stack.variable::<String>("passphrase", |v| v.sensitive(true));
 //! let method = Method::aes_gcm("main", KeyProvider::pbkdf2("main", &passphrase));
-//! stack.encryption(Encryption::new().state(Target::new(&method).enforced(true)).plan(Target::new(&method)));
+//! stack.encryption(Encryption::new().state(Target::new(&method).enforced(true)));
 //! assert!(stack.to_hcl()?.contains("keys = key_provider.pbkdf2.main"));
 //! # terrabind::Result::Ok(())
 //! ```
@@ -81,6 +81,10 @@ impl Method {
     pub fn unencrypted(name: &str) -> Self {
         Self { own: Part::new("method", "unencrypted", name, Node::object([])), key: None }
     }
+
+    fn encrypts(&self) -> bool {
+        self.key.is_some()
+    }
 }
 
 /// How one kind of file is encrypted.
@@ -127,8 +131,10 @@ impl Target {
 #[derive(Clone)]
 #[must_use]
 pub struct Encryption {
-    pub(crate) body: Body,
+    body: Body,
     parts: Vec<Part>,
+    /// The state's target, from which that of plans follows unless it is given.
+    state: Option<Target>,
 }
 
 opaque!(Encryption, KeyProvider, Method, Target);
@@ -144,18 +150,20 @@ impl Encryption {
     /// Encrypts nothing yet.
     #[track_caller]
     pub fn new() -> Self {
-        Self { body: Body::here(grammar::ENCRYPTION), parts: Vec::new() }
+        Self { body: Body::here(grammar::ENCRYPTION), parts: Vec::new(), state: None }
     }
 
-    /// Encrypts the state.
+    /// Encrypts the state, and saved plans too, since a plan holds the whole state. Unless [`plan`](Self::plan) says
+    /// otherwise, plans get the same methods, but no fallback to unencrypted data.
     #[track_caller]
     pub fn state(mut self, target: Target) -> Self {
+        self.state = Some(target.clone());
         let target = self.adopt(target);
         self.body.put("state", target);
         self
     }
 
-    /// Encrypts saved plans.
+    /// Encrypts saved plans in a way of their own.
     #[track_caller]
     pub fn plan(mut self, target: Target) -> Self {
         let target = self.adopt(target);
@@ -173,6 +181,20 @@ impl Encryption {
     #[track_caller]
     pub fn remote_state_default(self, target: Target) -> Self {
         self.reading(None, target)
+    }
+
+    #[track_caller]
+    pub(super) fn into_node(mut self) -> Node {
+        if self.body.get("plan").is_none()
+            && let Some(state) = self.state.take()
+            && state.methods[0].encrypts()
+        {
+            let fallbacks = state.methods[1..].iter().filter(|method| method.encrypts());
+            let mut plan = fallbacks.fold(Target::new(&state.methods[0]), Target::fallback);
+            plan.body.put("enforced", state.body.get("enforced").cloned().unwrap_or_default());
+            self = self.plan(plan);
+        }
+        self.body.into_node()
     }
 
     #[track_caller]

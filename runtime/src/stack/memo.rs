@@ -70,12 +70,12 @@ impl Stack {
         #[rustfmt::skip]
         let Self {
             declarations, statements, moved_scopes, settings, constraints, overrides, validations, engine, problems, policy,
-            copied_folders, mirrored_folders,
+            copied_folders,
             // These have no part in an answer.
             id: _, withholds_credentials: _, assets: _, scopes: _, inherited: _, naming: _, memo: _,
         } = self;
         let elements = declarations.edits + statements.edits + moved_scopes.edits + overrides.edits;
         let checks = validations.edits + engine.edits + problems.edits + policy.edits;
-        elements + checks + settings.edits + constraints.edits + copied_folders.edits + mirrored_folders.edits
+        elements + checks + settings.edits + constraints.edits + copied_folders.edits
     }
 }

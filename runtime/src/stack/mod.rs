@@ -102,8 +102,6 @@ pub struct Stack {
     pub(crate) assets: Vec<AssetCopy>,
     /// Folders whose files go beside the output.
     pub(crate) copied_folders: Watched<Vec<PathBuf>>,
-    /// Those of them whose modules are called at their copies.
-    pub(crate) mirrored_folders: Watched<Vec<PathBuf>>,
     scopes: Vec<Arc<str>>,
     /// What the elements that are being declared get from the calls around them, outermost first.
     inherited: Vec<Inherited>,
@@ -131,7 +129,6 @@ impl Stack {
             policy: Watched::default(),
             assets: Vec::new(),
             copied_folders: Watched::default(),
-            mirrored_folders: Watched::default(),
             scopes: Vec::new(),
             inherited: Vec::new(),
             naming: |ids| ids.join("_"),
@@ -181,7 +178,6 @@ impl Stack {
             policy: self.policy.clone(),
             assets: self.assets.clone(),
             copied_folders: self.copied_folders.clone(),
-            mirrored_folders: self.mirrored_folders.clone(),
             scopes: self.scopes.clone(),
             inherited: Vec::new(),
             engine: self.engine.clone(),
@@ -275,16 +271,6 @@ impl Stack {
         let problem = Problem::new(self.subject(), message, Location::caller());
         self.problems.push(problem);
         None
-    }
-}
-
-/// Freeing a large stack takes a third as long as synthesizing it, and a program that ends need not wait for that.
-impl Drop for Stack {
-    fn drop(&mut self) {
-        if self.declarations.len() > 2000 {
-            let declarations = std::mem::take(&mut *self.declarations);
-            _ = std::thread::Builder::new().spawn(move || drop(declarations));
-        }
     }
 }
 

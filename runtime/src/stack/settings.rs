@@ -63,6 +63,6 @@ impl Stack {
     /// Encrypts the state and plans. Only OpenTofu has this.
     #[track_caller]
     pub fn encryption(&mut self, encryption: Encryption) {
-        self.settings.put("encryption", encryption.body.into_node());
+        self.settings.put("encryption", encryption.into_node());
     }
 }

@@ -71,7 +71,7 @@ impl Lowering<'_> {
 
     fn written_out(&mut self, value: &Node, pending: &Pending, items: &mut Vec<Item>) {
         let labels: Option<_> = pending.labels.iter().map(|label| label.as_text().map(str::to_owned)).collect();
-        let Some(labels) = labels.filter(|_| !pending.guard.is_set()) else {
+        let (Some(labels), Node::Unset) = (labels, &pending.guard) else {
             let once = Loop { collection: Node::list([Node::integer(1)]), value: value.clone(), ..Loop::default() };
             return self.dynamic(once, pending, items);
         };

@@ -20,7 +20,7 @@ pub fn names(stack: &Stack, providers: &Providers) -> Vec<Problem> {
     let mut first_with = HashMap::<_, &Declaration>::with_capacity(stack.declarations.len());
     let mut problems = mixed_versions(stack);
     for declaration in &stack.declarations {
-        let provider = declaration.provider.filter(|_| declaration.kind == Kind::Provider);
+        let provider = if declaration.kind == Kind::Provider { declaration.provider } else { None };
         let taken = match first_with.entry((declaration.address(), provider.map(|info| providers.local_name(info)))) {
             Entry::Occupied(first) => Some(taken(declaration, first.get())),
             Entry::Vacant(free) => {

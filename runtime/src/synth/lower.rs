@@ -113,8 +113,8 @@ impl<'a> Lowering<'a> {
 
         let enclosed = is_document(top.body.members).then(|| manifest::enclosed(&top.body));
         let mut items = self.items(enclosed.as_ref().unwrap_or(&top.body), top.kind());
-        let value = top.body.get("value").filter(|_| top.keyword == "output" && top.body.get("sensitive").is_none());
-        if value.is_some_and(|value| self.sensitivity.of(value)) {
+        let is_unmarked_output = top.keyword == "output" && top.body.get("sensitive").is_none();
+        if is_unmarked_output && top.body.get("value").is_some_and(|value| self.sensitivity.of(value)) {
             let attributes = items.iter().take_while(|item| matches!(item, Item::Attribute(_))).count();
             items.insert(attributes, Item::attribute("sensitive", Node::Bool(true), Reading::Verbatim));
         }

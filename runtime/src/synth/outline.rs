@@ -216,8 +216,10 @@ fn unimplied_provider<'a>(declaration: &Declaration, providers: &'a Providers) -
 /// Has an import repeat its target's `provider`. Otherwise the engine installs the one that the type implies.
 fn with_provider(statement: &Statement, unimplied: &HashMap<usize, Node>) -> Body {
     let mut body = statement.body.clone();
-    let target = body.get("to").filter(|_| statement.keyword == "import" && body.get("provider").is_none());
-    let provider = target.and_then(|to| unimplied.get(&to.origin()?.index));
+    if statement.keyword != "import" || body.get("provider").is_some() {
+        return body;
+    }
+    let provider = body.get("to").and_then(|to| unimplied.get(&to.origin()?.index));
     // The key of a repeated provider means nothing outside its resource.
     if let Some(provider) = provider.filter(|provider| provider.parts().is_empty()) {
         body.set(Key::of(grammar::IMPORT, "provider"), provider.clone(), body.site);

@@ -56,7 +56,7 @@ impl Overriding<'_, '_> {
         };
 
         let place = (keyword.to_string(), labels.clone());
-        let local = rest.first().and_then(label).filter(|_| &**keyword == "locals");
+        let local = if &**keyword == "locals" { rest.first().and_then(label) } else { None };
         match (local, self.places.get(&place).and_then(|existing| existing.first())) {
             (Some(name), at) if at.is_none_or(|at| self.outline.tops[*at].body.get(&name).is_none()) => {
                 self.warn_of_near_name(stack, one, Kind::Local.keyword(), &[name]);

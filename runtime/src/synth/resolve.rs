@@ -77,10 +77,10 @@ impl Lowering<'_> {
                 // What is to be ignored is named as it is configured.
                 let is_configured = self.position.syntax == Syntax::OwnPath && std::ptr::eq(*member, &OBJECT);
                 let value = self.step(object, if is_configured { MANIFEST } else { member.name });
-                match member.layers.outer().filter(|_| member.is_wrapped()) {
+                match member.layers.outer() {
+                    _ if !member.is_wrapped() => value,
                     Some(Collection::Set) => Node::call("one", [value]),
-                    Some(_) => Node::of(Form::Key, [value, Node::integer(0)]),
-                    None => value,
+                    _ => Node::of(Form::Key, [value, Node::integer(0)]),
                 }
             }
             (Form::Attribute(name), [object]) => self.step(object, name),

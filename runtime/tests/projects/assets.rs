@@ -79,13 +79,13 @@ fn a_file_that_changes_before_it_is_copied_is_refused() {
 
 #[cfg(unix)]
 #[test]
-fn a_copy_follows_the_executable_bit_and_keeps_its_path() {
+fn the_hash_and_the_copy_follow_the_executable_bit() {
     use std::os::unix::fs::PermissionsExt;
     let (source, out) = (tempdir().unwrap(), tempdir().unwrap());
     let script = source.path().join("boot");
     fs::write(&script, "true").unwrap();
     for path in [source.path(), &script] {
-        let [plain, executable, plain_again] = [0o644, 0o755, 0o644].map(|mode| {
+        let [plain, executable, plain_again] = [0o644, 0o755, 0o600].map(|mode| {
             fs::set_permissions(&script, fs::Permissions::from_mode(mode)).unwrap();
             let mut stack = Stack::new("site");
             let asset = stack.asset(path);
@@ -95,7 +95,7 @@ fn a_copy_follows_the_executable_bit_and_keeps_its_path() {
             assert_eq!(copy.metadata().unwrap().permissions().mode() & 0o777, mode);
             asset
         });
-        assert_eq!((plain.hash(), plain.hash_with_modes()), (executable.hash(), plain_again.hash_with_modes()));
-        assert_ne!(plain.hash_with_modes(), executable.hash_with_modes());
+        assert_eq!(plain.hash(), plain_again.hash());
+        assert_ne!(plain.hash(), executable.hash());
     }
 }

@@ -63,33 +63,24 @@ fn dependencies_add_up_and_reach_only_what_can_wait() {
 }
 
 object! {
-    pub struct Disk with DiskBuilder {
+    pub struct Disk {
         size: Number,
         r#type: String = "ssd",
     }
 
-    pub struct Server with ServerBuilder {
+    pub struct Server {
         name: String,
         disk: Disk,
         zone as "zone-name": String = Null,
         ports: Vec<Number> = [80],
     }
 
-    struct Plain {
-        name: String,
+    struct Renamed with Maker {
+        bool: bool,
     }
-}
 
-// Without `with`, these names stay the program's own.
-impl Plain {
-    #[expect(clippy::new_ret_no_self, reason = "it is what a builder's would be")]
-    fn new() -> PlainBuilder {
-        PlainBuilder
-    }
+    struct Empty {}
 }
-
-#[derive(Debug, PartialEq)]
-struct PlainBuilder;
 
 #[test]
 fn an_objects_builder_has_the_defaults_and_writes_wire_names() {
@@ -105,7 +96,8 @@ fn an_objects_builder_has_the_defaults_and_writes_wire_names() {
     assert_eq!(server.literal().unwrap(), expected);
     stack.variable::<Server>("server", |v| v.default(&server));
     assert!(stack.to_json().unwrap().contains(r#""zone-name": "a""#));
-    assert_eq!(Plain::new(), PlainBuilder);
+    assert_eq!(Maker::new().bool(true).into_value().bool().literal(), Some(true));
+    assert_eq!(stack.render(EmptyBuilder::new().into_value()).unwrap(), "{}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use terrabind::backend::Local;
 use terrabind::builtin::resource::TerraformData;
 use terrabind::builtin::resource::terraform_data::TerraformDataIdentity;
-use terrabind::encryption::{Encryption, Method, Target};
+use terrabind::encryption::{Encryption, KeyProvider, Method, Target};
 use terrabind::prelude::*;
 use terrabind::provisioner::Connection;
 use terrabind::{ActionTrigger, Engine, Event, Removal};
@@ -73,4 +73,23 @@ fn a_marker_in_a_backend_needs_a_target() {
         stack.target(engine);
         assert_eq!(json_at(&stack, "/terraform/backend/local/path"), written);
     }
+}
+
+#[test]
+fn encrypted_state_implies_encrypted_plans() {
+    let plan = |encryption: Encryption| {
+        let mut stack = Stack::new("s");
+        stack.encryption(encryption);
+        json_at(&stack, "/terraform/encryption/plan")
+    };
+    let [new, old] = ["new", "old"].map(|name| Method::aes_gcm(name, KeyProvider::pbkdf2(name, "sixteen letters!")));
+    let none = Method::unencrypted("none");
+
+    let migrating = Target::new(&new).fallback(&none).fallback(&old);
+    let expected =
+        serde_json::json!({ "method": "method.aes_gcm.new", "fallback": { "method": "method.aes_gcm.old" } });
+    assert_eq!(plan(Encryption::new().state(migrating.clone())), expected);
+    assert_eq!(plan(Encryption::new().state(Target::new(&new).enforced(true)))["enforced"], true);
+    assert_eq!(plan(Encryption::new().plan(Target::new(&old)).state(migrating))["method"], "method.aes_gcm.old");
+    assert!(plan(Encryption::new().state(Target::new(&none).fallback(&new))).is_null());
 }

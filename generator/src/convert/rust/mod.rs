@@ -9,7 +9,6 @@ use std::collections::{BTreeSet, HashSet};
 use terrabind_hcl::tree::Arithmetic;
 
 /// The one method whose trait is not in the prelude.
-pub const OVERRIDE_ARGUMENT: &str = "override_argument";
 
 #[derive(Clone)]
 pub enum Code {
@@ -296,13 +295,13 @@ impl Code {
         names
     }
 
-    /// Adds the words that may need a `use`: those that start a path or stand in a turbofish, and a trait's method.
+    /// Adds the words that may need a `use`: those that start a path or stand in a turbofish.
     fn collect_words<'a>(&'a self, words: &mut BTreeSet<&'a str>) {
         match self {
             Self::Word(path) | Self::Call(path, _) => words.extend(path_starts(path)),
             Self::Chain(_, links) => {
                 for Link { method, .. } in links {
-                    words.extend(path_starts(method).skip(usize::from(method != OVERRIDE_ARGUMENT)));
+                    words.extend(path_starts(method).skip(1));
                 }
             }
             _ => {}

@@ -38,14 +38,14 @@ impl ObjectField {
 }
 
 impl Program {
-    /// The source files by their paths in the project. `copying` is the stack's method that takes `files/`, if any.
-    pub fn files(&self, stack_name: &str, copying: Option<&str>) -> Vec<(String, String)> {
+    /// The source files by their paths in the project. `has_files` tells whether there is a `files/` to copy.
+    pub fn files(&self, stack_name: &str, has_files: bool) -> Vec<(String, String)> {
         let types = (!self.objects.is_empty()).then(|| ("src/types.rs".to_owned(), self.types()));
         let modules = self.modules.iter().map(|it| (format!("src/{}.rs", it.path.join("/")), it.text(self)));
-        [("src/main.rs".to_owned(), self.main(stack_name, copying))].into_iter().chain(types).chain(modules).collect()
+        [("src/main.rs".to_owned(), self.main(stack_name, has_files))].into_iter().chain(types).chain(modules).collect()
     }
 
-    fn main(&self, stack_name: &str, copying: Option<&str>) -> String {
+    fn main(&self, stack_name: &str, has_files: bool) -> String {
         let mut text = String::new();
         if self.uses_deprecated {
             text += "#![allow(deprecated, reason = \"the configuration uses what its providers have deprecated\")]\n\n";
@@ -57,7 +57,7 @@ impl Program {
             let inner = String::from_iter(inner.iter().map(|name| format!("    pub mod {name};\n")));
             text += &if inner.is_empty() { format!("mod {top};\n") } else { format!("mod {top} {{\n{inner}}}\n") };
         }
-        let binding = if self.modules.is_empty() && copying.is_none() { "stack" } else { "mut stack" };
+        let binding = if self.modules.is_empty() && !has_files { "stack" } else { "mut stack" };
         text += "\nuse terrabind::Stack;\n\nfn main() -> terrabind::Result<()> {\n";
         text += &format!("    let {binding} = Stack::new({stack_name:?});\n\n");
         for module in &self.modules {
@@ -67,7 +67,9 @@ impl Program {
             text += &format!("    {binding}{}::declare(&mut stack{arguments});\n", module.path.join("::"));
         }
         text += &format!("\n{}", comment_lines(&self.closing_comments, INDENT));
-        text.extend(copying.map(|method| format!("    stack.{method}({FILES_FOLDER:?});\n")));
+        if has_files {
+            text += &format!("    stack.copy_files({FILES_FOLDER:?});\n");
+        }
         text + &format!("    stack.synth({OUTPUT_FOLDER:?})\n}}\n")
     }
 

@@ -23,7 +23,10 @@ pub fn refusal(rules: &[Rule], judge: &str, text: &str, is_secret: bool) -> Opti
             None => format!("{text:?}"),
         },
     };
-    let advice = rule.advice(text).filter(|_| !is_secret).map(|advice| format!("; {advice}")).unwrap_or_default();
+    let advice = match rule.advice(text) {
+        Some(advice) if !is_secret => format!("; {advice}"),
+        _ => String::new(),
+    };
     Some(format!("{shown} is not allowed: the {judge} takes {}{advice}", rule.description()))
 }
 

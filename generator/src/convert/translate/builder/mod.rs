@@ -12,7 +12,7 @@ pub use self::outline::outlined;
 use self::outline::take_out;
 use super::context::Context;
 use super::expression::{argument, is_wrapped, member_value, required_argument};
-use crate::convert::rust::{Code, Link, OVERRIDE_ARGUMENT, Pattern};
+use crate::convert::rust::{Code, Link, Pattern};
 use crate::convert::types::{Object, Ty};
 use crate::model::bindings::Field;
 use crate::model::{self, Layer, Leaf, Setting, ShapeId};
@@ -98,8 +98,7 @@ fn computed_setter(cx: &mut Context, target: Target, entry: &Entry) -> Option<Li
     let may_be_null = value.parent().is_some() || matches!(value.term, Term::Call(_) | Term::Conditional(_));
     target.field(name).filter(|field| !field.member.is_settable() && may_be_null)?;
     cx.report.raw.push(span.note(format_args!("`{name}` is computed, so it has no setter, and must be null")));
-    let method = cx.names.import_method("terrabind::OverrideArgument", OVERRIDE_ARGUMENT);
-    Some(Link::new(method, [Code::text(name), argument(cx, value, &Ty::Dynamic)]))
+    Some(Link::new("override_argument", [Code::text(name), argument(cx, value, &Ty::Dynamic)]))
 }
 
 fn settable<'a>(cx: &mut Context, target: Target<'a>, entry: &Entry) -> Option<&'a Field> {

@@ -15,7 +15,7 @@ use terrabind_hcl::{Constraint, Folded, ObjectAttribute};
 const MAX_TUPLE: usize = 6;
 
 /// Methods that the program may call on an object, and that a getter would hide.
-const OWN_METHODS: [&str; 7] = ["attribute", "attribute_or", "cast", "clone", "is_not_null", "is_null", "node"];
+const OWN_METHODS: [&str; 8] = ["attribute", "attribute_or", "cast", "clone", "is_not_null", "is_null", "new", "node"];
 
 /// A default as a literal, which is all that the runtime takes for one.
 pub fn constant(cx: &mut Context, default: &Expr, keeps_types: bool) -> Expr {

@@ -32,11 +32,11 @@ const ROLES: [&str; 14] = [
 
 /// How a thing is named.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Facet {
+enum Identifier {
     Id,
     Arn,
     Name,
-    Unsaid,
+    Unspecified,
 }
 
 #[derive(Clone, Copy)]
@@ -97,17 +97,17 @@ impl<'a> Kinds<'a> {
         source: &Declaration,
         attribute: &str,
     ) -> Option<Mistake> {
-        let ((wanted, facet), (part, given_facet)) = (split(argument.name()), split(attribute));
+        let ((wanted, identifier), (part, given_identifier)) = (split(argument.name()), split(attribute));
         let format = argument.member.format();
         let takes = match format {
             Some(Format::ResourceId(_)) => Some("an id"),
             Some(Format::Arn) => Some("an ARN"),
-            _ => (facet == Facet::Arn && !argument.name().contains("_or_")).then_some("an ARN"),
+            _ => (identifier == Identifier::Arn && !argument.name().contains("_or_")).then_some("an ARN"),
         };
-        if given_facet == Facet::Name && takes.is_some() {
+        if given_identifier == Identifier::Name && takes.is_some() {
             return takes.map(Mistake::Name);
         }
-        let is_identity = (part.is_empty() && given_facet != Facet::Unsaid) || attribute == "self_link";
+        let is_identity = (part.is_empty() && given_identifier != Identifier::Unspecified) || attribute == "self_link";
         let given = noun(source.type_name?);
         if let (Some(Format::ResourceId(patterns)), "id") = (format, attribute) {
             let letters = given.replace('_', "");
@@ -125,10 +125,11 @@ impl<'a> Kinds<'a> {
         // A module's inputs are named as its author likes, and a provider may take anything from another.
         let is_comparable = match owner.type_name {
             Some(_) => owner.provider == source.provider,
-            None => matches!(facet, Facet::Id | Facet::Arn),
+            None => matches!(identifier, Identifier::Id | Identifier::Arn),
         };
         // In `function_name` of a function, a name is being given, not looked up.
-        let is_own = facet != Facet::Unsaid && owner.type_name.is_some_and(|own| ends_with(noun(own), wanted));
+        let is_own =
+            identifier != Identifier::Unspecified && owner.type_name.is_some_and(|own| ends_with(noun(own), wanted));
         let head = wanted.rsplit('_').next()?;
         if !is_identity || !is_comparable || is_own || wanted.is_empty() || ROLES.contains(&head) {
             return None;
@@ -140,24 +141,21 @@ impl<'a> Kinds<'a> {
         let likeness = shared_words(given, wanted);
         // Any name may be reused, so it takes more to say that one is a parent's.
         let is_parent = |member: &&Member| {
-            split(member.name) == (wanted, facet)
+            split(member.name) == (wanted, identifier)
                 && member.presence != Presence::Computed
-                && (facet != Facet::Name || member.presence == Presence::Required)
+                && (identifier != Identifier::Name || member.presence == Presence::Required)
         };
-        let parent = source
-            .body
-            .members
-            .iter()
-            .find(is_parent)
-            .filter(|_| facet != Facet::Unsaid && owner.type_name != source.type_name);
+        let may_have_parent = identifier != Identifier::Unspecified && owner.type_name != source.type_name;
+        let parent = if may_have_parent { source.body.members.iter().find(is_parent) } else { None };
         let is_for_it = |member: &Member| {
-            let (other, other_facet) = split(member.name);
-            other_facet == facet
+            let (other, other_identifier) = split(member.name);
+            other_identifier == identifier
                 && member.presence != Presence::Computed
                 && !ROLES.contains(&other)
                 && is_called(given, other)
         };
-        let has_own_argument = || matches!(facet, Facet::Id | Facet::Arn) && body.members.iter().any(is_for_it);
+        let has_own_argument =
+            || matches!(identifier, Identifier::Id | Identifier::Arn) && body.members.iter().any(is_for_it);
         let provider = source.type_name?.split('_').next();
         let is_better = |other: &&str| {
             other.split('_').next() == provider
@@ -176,14 +174,14 @@ impl<'a> Kinds<'a> {
 }
 
 /// What a member names and how: `security_group_ids` is `security_group` by id.
-fn split(member: &str) -> (&str, Facet) {
+fn split(member: &str) -> (&str, Identifier) {
     let member = singular(member);
     let (thing, last) = member.rsplit_once('_').unwrap_or(("", member));
     match last {
-        "id" => (thing, Facet::Id),
-        "arn" => (thing, Facet::Arn),
-        "name" => (thing, Facet::Name),
-        _ => (member, Facet::Unsaid),
+        "id" => (thing, Identifier::Id),
+        "arn" => (thing, Identifier::Arn),
+        "name" => (thing, Identifier::Name),
+        _ => (member, Identifier::Unspecified),
     }
 }
 

@@ -8,18 +8,18 @@ use super::Stack;
 
 /// A field that counts how often it was borrowed for a change, so that no edit can forget to.
 #[derive(Clone, Default)]
-pub struct Watched<T> {
+pub struct Versioned<T> {
     value: T,
     edits: u64,
 }
 
-impl<T> Watched<T> {
+impl<T> Versioned<T> {
     pub(super) fn new(value: T) -> Self {
         Self { value, edits: 0 }
     }
 }
 
-impl<T> Deref for Watched<T> {
+impl<T> Deref for Versioned<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -27,14 +27,14 @@ impl<T> Deref for Watched<T> {
     }
 }
 
-impl<T> DerefMut for Watched<T> {
+impl<T> DerefMut for Versioned<T> {
     fn deref_mut(&mut self) -> &mut T {
         self.edits += 1;
         &mut self.value
     }
 }
 
-impl<'a, T> IntoIterator for &'a Watched<Vec<T>> {
+impl<'a, T> IntoIterator for &'a Versioned<Vec<T>> {
     type Item = &'a T;
     type IntoIter = std::slice::Iter<'a, T>;
 

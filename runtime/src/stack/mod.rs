@@ -37,7 +37,7 @@ use std::sync::{Arc, OnceLock};
 
 use self::declaration::{Declaration, Kind};
 use self::inherited::Inherited;
-use self::memo::{Memo, Watched};
+use self::memo::{Memo, Versioned};
 use self::moved_scope::MovedScope;
 use self::refactor::Statement;
 use self::rewrite::Override;
@@ -84,24 +84,24 @@ type Validation = Arc<dyn Fn(&Stack, &ElementView) -> Result<(), String> + Send 
 /// ```
 pub struct Stack {
     pub(crate) id: Arc<StackId>,
-    pub(crate) declarations: Watched<Vec<Declaration>>,
+    pub(crate) declarations: Versioned<Vec<Declaration>>,
     /// `import`, `moved` and `removed`.
-    pub(crate) statements: Watched<Vec<Statement>>,
-    moved_scopes: Watched<Vec<MovedScope>>,
+    pub(crate) statements: Versioned<Vec<Statement>>,
+    moved_scopes: Versioned<Vec<MovedScope>>,
     /// The `terraform` block, but for its providers.
-    pub(crate) settings: Watched<Body>,
+    pub(crate) settings: Versioned<Body>,
     /// Version constraints, of which the last for a provider counts.
-    pub(crate) constraints: Watched<Vec<(&'static ProviderInfo, Arc<str>)>>,
+    pub(crate) constraints: Versioned<Vec<(&'static ProviderInfo, Arc<str>)>>,
     pub(crate) withholds_credentials: bool,
-    pub(crate) overrides: Watched<Vec<Override>>,
-    pub(crate) validations: Watched<Vec<Validation>>,
-    pub(crate) engine: Watched<Option<Engine>>,
+    pub(crate) overrides: Versioned<Vec<Override>>,
+    pub(crate) validations: Versioned<Vec<Validation>>,
+    pub(crate) engine: Versioned<Option<Engine>>,
     /// Edits that could not be made.
-    pub(crate) problems: Watched<Vec<Problem>>,
-    policy: Watched<Policy>,
+    pub(crate) problems: Versioned<Vec<Problem>>,
+    policy: Versioned<Policy>,
     pub(crate) assets: Vec<AssetCopy>,
     /// Folders whose files go beside the output.
-    pub(crate) copied_folders: Watched<Vec<PathBuf>>,
+    pub(crate) copied_folders: Versioned<Vec<PathBuf>>,
     scopes: Vec<Arc<str>>,
     /// What the elements that are being declared get from the calls around them, outermost first.
     inherited: Vec<Inherited>,
@@ -116,19 +116,19 @@ impl Stack {
     pub fn new(name: impl AsRef<str>) -> Self {
         Self {
             id: Arc::new(StackId { name: name.as_ref().to_owned(), place_in_app: OnceLock::new() }),
-            declarations: Watched::default(),
-            statements: Watched::default(),
-            moved_scopes: Watched::default(),
-            settings: Watched::new(Body::here(grammar::TERRAFORM)),
-            constraints: Watched::default(),
+            declarations: Versioned::default(),
+            statements: Versioned::default(),
+            moved_scopes: Versioned::default(),
+            settings: Versioned::new(Body::here(grammar::TERRAFORM)),
+            constraints: Versioned::default(),
             withholds_credentials: false,
-            overrides: Watched::default(),
-            validations: Watched::default(),
-            engine: Watched::default(),
-            problems: Watched::default(),
-            policy: Watched::default(),
+            overrides: Versioned::default(),
+            validations: Versioned::default(),
+            engine: Versioned::default(),
+            problems: Versioned::default(),
+            policy: Versioned::default(),
             assets: Vec::new(),
-            copied_folders: Watched::default(),
+            copied_folders: Versioned::default(),
             scopes: Vec::new(),
             inherited: Vec::new(),
             naming: |ids| ids.join("_"),

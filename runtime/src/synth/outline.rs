@@ -119,7 +119,7 @@ impl Detached {
 
 /// A stack's top-level blocks, and what was found while they were gathered.
 #[derive(Default)]
-pub struct Outline<'a> {
+pub struct Configuration<'a> {
     /// In the order of their sections, then as declared.
     pub tops: Vec<Top<'a>>,
     pub problems: Vec<Problem>,
@@ -131,7 +131,7 @@ pub fn settings(stack: &Stack) -> Body {
     struct Settings(Body);
     let known = stack.remembered(|| {
         let top = Top::new("terraform", Vec::new(), Arc::new(Body::clone(&stack.settings)));
-        let mut outline = Outline { tops: vec![top], ..Outline::default() };
+        let mut outline = Configuration { tops: vec![top], ..Configuration::default() };
         // Synthesis reports those that cannot be applied.
         overrides::apply(&mut outline, stack, stack.overrides.iter().filter(|one| one.path.starts_with("terraform")));
         let top = outline.tops.iter().find(|top| top.keyword == "terraform");
@@ -140,7 +140,7 @@ pub fn settings(stack: &Stack) -> Body {
     known.0.clone()
 }
 
-pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> Outline<'a> {
+pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> Configuration<'a> {
     let mut settings = Body::clone(&stack.settings);
     settings.set(Key::of(grammar::TERRAFORM, "required_providers"), providers.requirements(stack), settings.site);
     let mut locals = Body::new(&[], settings.site);
@@ -177,7 +177,7 @@ pub fn of<'a>(stack: &'a Stack, providers: &Providers) -> Outline<'a> {
         repetition: stack.statements.get(index).map_or(&Repetition::Once, |own| &own.repetition),
         ..Top::new(statement.keyword, Vec::new(), Arc::new(with_provider(statement, &unimplied)))
     }));
-    let mut outline = Outline { tops, problems, warnings };
+    let mut outline = Configuration { tops, problems, warnings };
     overrides::apply(&mut outline, stack, stack.overrides.iter());
     outline.tops.sort_by_cached_key(Top::rank);
     outline

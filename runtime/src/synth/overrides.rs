@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::outline::{Outline, Top, section, unapplied};
+use super::outline::{Configuration, Top, section, unapplied};
 use crate::expr::body::Body;
 use crate::expr::path::Step;
 use crate::stack::declaration::Declaration;
 use crate::stack::rewrite::Override;
 use crate::{Kind, Stack, WarningKind};
 
-pub(super) fn apply<'a>(outline: &mut Outline, stack: &Stack, overrides: impl Iterator<Item = &'a Override>) {
+pub(super) fn apply<'a>(outline: &mut Configuration, stack: &Stack, overrides: impl Iterator<Item = &'a Override>) {
     let mut overrides = overrides.peekable();
     if overrides.peek().is_none() {
         return;
@@ -31,7 +31,7 @@ pub(super) fn apply<'a>(outline: &mut Outline, stack: &Stack, overrides: impl It
 }
 
 struct Overriding<'a, 'b> {
-    outline: &'b mut Outline<'a>,
+    outline: &'b mut Configuration<'a>,
     /// The blocks that are not removed, by their keyword and labels.
     places: HashMap<(String, Vec<String>), Vec<usize>>,
     /// How often the element nearest to an override's name was looked for.

@@ -2,7 +2,7 @@
 
 use super::check;
 use super::lower::{self, Lowering, RootNames};
-use super::outline::{self, Outline, Top};
+use super::outline::{self, Configuration, Top};
 use super::providers::Providers;
 use crate::{Error, Kind, Problem, Result, Stack, Warning};
 
@@ -21,7 +21,7 @@ impl Survey {
         let mut problems =
             if stack.validations.is_empty() { stack.problems.to_vec() } else { stack.validated().problems.to_vec() };
         problems.extend(check::names(stack, &providers));
-        let Outline { tops, problems: unapplied, warnings } = outline::of(stack, &providers);
+        let Configuration { tops, problems: unapplied, warnings } = outline::of(stack, &providers);
         problems.extend(unapplied);
         let excesses = check::limits(&tops);
         if !excesses.is_empty() {

@@ -5,7 +5,7 @@ use crate::expr::member::Nesting;
 use crate::expr::node::{Form, Node};
 use crate::expr::rule::Rule;
 
-pub struct Breach {
+pub struct Violation {
     /// The path that it is reported at, which is empty for the block itself.
     pub path: &'static str,
     pub message: String,
@@ -25,7 +25,7 @@ enum Given {
     Yes,
 }
 
-pub fn breach(rule: &Rule, body: &Body) -> Option<Breach> {
+pub fn violation(rule: &Rule, body: &Body) -> Option<Violation> {
     // An override's own blocks, such as a `dynamic` one, may set anything.
     let is_whole = || body.entries().iter().all(|entry| entry.key.is_known());
     match *rule {
@@ -40,7 +40,7 @@ pub fn breach(rule: &Rule, body: &Body) -> Option<Breach> {
                 if paths.len() > 2 { format!("; only one of {} may be set", listed(paths)) } else { String::new() };
             let message = format!("`{path}` conflicts with `{other}`, which is set at {other_site}{group}");
             // Two branches may exclude each other.
-            (first > Given::Sometimes).then_some(Breach { path, message, site, is_certain: second == Given::Yes })
+            (first > Given::Sometimes).then_some(Violation { path, message, site, is_certain: second == Given::Yes })
         }
         Rule::Needs(path, others) => {
             let (own, site) = if path.is_empty() { (Given::Yes, body.site) } else { given(body, path) };
@@ -51,7 +51,7 @@ pub fn breach(rule: &Rule, body: &Body) -> Option<Breach> {
                     "" => format!("{wanted} must be set"),
                     _ => format!("`{path}` needs {wanted} to be set too"),
                 };
-                Breach { path, message, site, is_certain: own == Given::Yes }
+                Violation { path, message, site, is_certain: own == Given::Yes }
             })
         }
         _ => None,

@@ -125,11 +125,13 @@ impl Walk<'_> {
         });
         let rules = members.iter().flat_map(|member| member.rules).chain(within.clone().flat_map(|(_, rules)| rules));
         let start = self.found.len();
-        for breach in rules.filter(|_| !context.is_bare).filter_map(|rule| combination::breach(rule, body)) {
-            let path = Vec::from_iter(self.path.iter().copied().chain(breach.path.split_terminator('.')));
-            let doubt = context.doubt.or((!breach.is_certain).then_some("if the token gives a value"));
-            if !self.found[start..].iter().any(|earlier| earlier.path == path && earlier.message == breach.message) {
-                self.found.push(Finding { path, message: breach.message, site: breach.site, doubt });
+        for violation in
+            rules.filter_map(|rule| if context.is_bare { None } else { combination::violation(rule, body) })
+        {
+            let path = Vec::from_iter(self.path.iter().copied().chain(violation.path.split_terminator('.')));
+            let doubt = context.doubt.or((!violation.is_certain).then_some("if the token gives a value"));
+            if !self.found[start..].iter().any(|earlier| earlier.path == path && earlier.message == violation.message) {
+                self.found.push(Finding { path, message: violation.message, site: violation.site, doubt });
             }
         }
         for entry in body.entries().iter().filter(|entry| !entry.key.member.is_meta()) {

@@ -20,17 +20,15 @@
 //! | `terrabind diff` | [`Diff::between`] |
 //! | `terrabind convert` | [`Conversion::run`], [`Conversion::verify`] |
 
-mod builtins;
 mod convert;
 mod diff;
 mod generate;
 mod input;
+mod learn;
 mod model;
 mod project;
 mod support;
 
-#[doc(hidden)]
-pub use builtins::generate_builtins;
 pub use convert::{Conversion, Converted, Difference, Verification};
 pub use diff::{Change, ChangeKind, Diff};
 #[doc(hidden)]
@@ -39,7 +37,7 @@ pub use generate::job::{Job, Layout, ProviderSettings, SchemaSource};
 pub use generate::runtime::Runtime;
 pub use generate::write::{Drift, DriftKind, Mode, Report};
 #[doc(hidden)]
-pub use input::facts::learn::Learning;
+pub use learn::Learning;
 pub use model::module_source::ModuleSource;
 #[doc(hidden)]
 pub use project::settings::lock_config;
@@ -49,3 +47,12 @@ pub use project::{Added, Addition, Docs, Project};
 pub use project::{Setup, Synced, Syncing, own_target_folders};
 pub use support::error::Error;
 pub use terrabind_hcl::Note;
+
+/// How generated files are printed and written, for the repository's own tasks.
+#[doc(hidden)]
+pub mod printing {
+    pub use crate::generate::emit::GeneratedFile;
+    pub use crate::generate::emit::print::{ident, rust_file, skip_rustfmt};
+    pub use crate::generate::write::write;
+    pub use crate::model::ident::value_name;
+}

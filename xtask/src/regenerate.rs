@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use terrabind_generator::{CONFIG_FILE, DriftKind, Mode, Report, generate_all, generate_builtins};
+use terrabind_generator::{CONFIG_FILE, DriftKind, Mode, Report, generate_all};
 
-use crate::workspace;
+use crate::{builtins, workspace};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -19,7 +19,7 @@ pub fn run(options: &Options) -> Result<()> {
     std::env::set_current_dir(workspace::path(""))?;
     let mode = if options.check { Mode::Check } else { Mode::Write };
     let mut reports = generate_all(&Path::new("schemas").join(CONFIG_FILE), mode)?;
-    reports.extend(generate_builtins(Path::new(""), mode)?);
+    reports.extend(builtins::generate(Path::new(""), mode)?);
     println!("{}", judge(&reports, mode)?);
     Ok(())
 }

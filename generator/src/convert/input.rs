@@ -30,6 +30,15 @@ pub struct Input {
 
 impl Input {
     pub fn read(folder: &Path, named: Option<&Engine>) -> Result<Self, Error> {
+        Self::read_files(folder, named, |_| true)
+    }
+
+    /// What a program has synthesized, without the backend that only keeps its local state out of the output folder.
+    pub fn read_output(folder: &Path, named: Option<&Engine>) -> Result<Self, Error> {
+        Self::read_files(folder, named, |name| !name.starts_with("terrabind-backend"))
+    }
+
+    fn read_files(folder: &Path, named: Option<&Engine>, counts: fn(&str) -> bool) -> Result<Self, Error> {
         let (lock_file, mut notes) = (LockFile::in_folder(folder)?, Vec::new());
         let is_chosen = named.is_some() || env::var_os("TERRABIND_ENGINE").is_some_and(|name| !name.is_empty());
         let (whole, mut engine) = (Location::of_file(folder), named.cloned());
@@ -48,7 +57,7 @@ impl Input {
         if let Some(sign) = sign.filter(|_| dialect == Dialect::Terraform) {
             notes.push(whole.note(format_args!("{sign}, but the engine is Terraform")));
         }
-        let mut config = configuration(folder, dialect, &mut notes)?;
+        let mut config = configuration(folder, dialect, counts, &mut notes)?;
         let passed = config.requirements.iter().flat_map(|it| it.aliases.iter().map(move |alias| (it, alias)));
         let passed = passed.filter_map(|(requirement, alias)| {
             let (span, address) = (requirement.span.clone(), format!("provider.{alias}"));
@@ -68,14 +77,20 @@ fn is_encrypted(folder: &Path) -> bool {
     settings.items.iter().flat_map(|item| &item.block.body.0).any(|entry| entry.name() == "encryption")
 }
 
-fn configuration(folder: &Path, dialect: Dialect, notes: &mut Vec<Note>) -> Result<Configuration, Error> {
+fn configuration(
+    folder: &Path,
+    dialect: Dialect,
+    counts: fn(&str) -> bool,
+    notes: &mut Vec<Note>,
+) -> Result<Configuration, Error> {
     let mut tofu_files = list(folder)?;
     tofu_files.retain(|name| FileName::parse(name).is_some_and(|name| name.is_tofu));
     if dialect == Dialect::Terraform {
         let message = "only OpenTofu reads this file, so it is left out. To take it, convert with `--engine tofu`.";
         notes.extend(tofu_files.iter().map(|name| Location::of_file(&folder.join(name)).note(message)));
     }
-    let files = files::in_folder(folder, dialect).map_err(Error::noted)?;
+    let mut files = files::in_folder(folder, dialect).map_err(Error::noted)?;
+    files.retain(|file| counts(&file.path.file_name().unwrap_or_default().to_string_lossy()));
     if files.is_empty() {
         let remedy = match tofu_files[..] {
             [] => "For CDK for Terraform, name a folder in cdktf.out/stacks.",

@@ -193,13 +193,13 @@ impl Installer<'_> {
         Ok(Some(crates.all.len() - 1))
     }
 
-    fn add(&mut self, mut addition: Addition, wish: &str, crates: &Crates) -> Result<Crate, Error> {
+    fn add(&mut self, mut addition: Addition, preferred: &str, crates: &Crates) -> Result<Crate, Error> {
         let is_free = |name: &str| {
             let shared = self.shared.iter().filter_map(|job| job.name.as_deref()).map(crate_name::rust_path);
             let mut taken = crates.all.iter().map(|other| other.path.clone()).chain(shared);
             !crate_name::is_reserved(name) && taken.all(|other| other != crate_name::rust_path(name))
         };
-        let mut names = [wish.to_owned()].into_iter().chain((2..).map(|number| format!("{wish}-{number}")));
+        let mut names = [preferred.to_owned()].into_iter().chain((2..).map(|number| format!("{preferred}-{number}")));
         let name = names.find(|name| is_free(name)).unwrap_or_default();
         (addition.name, addition.engine) = (Some(name.clone()), self.engine.clone());
         addition.package = Some(self.package.to_owned());

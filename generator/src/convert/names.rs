@@ -52,8 +52,8 @@ impl Names {
         // A local that has a variable's name usually stands in for it.
         items.sort_by_key(|(_, item)| (item.role != Role::Local, item.role != Role::Variable));
         for (index, item) in items {
-            let wishes = wishes(item, bearers[item.name()] > 1);
-            let name = self.first_free(&wishes, |name| self.by_name.contains_key(name));
+            let preferred_names = preferred_names(item, bearers[item.name()] > 1);
+            let name = self.first_free(&preferred_names, |name| self.by_name.contains_key(name));
             self.by_name.insert(name.clone(), index);
             self.items[index] = name;
         }
@@ -64,27 +64,31 @@ impl Names {
         self.by_name.get(name).copied()
     }
 
-    /// The first of `wishes` that can name a value, or else the last with a number.
-    pub fn first_free(&self, wishes: &[String], is_taken: impl Fn(&str) -> bool) -> String {
-        let wishes: Vec<_> = wishes.iter().map(|wish| value_name(wish, |name| self.reserved.contains(name))).collect();
-        let last = wishes.last().map_or("", |wish| wish.trim_end_matches('_'));
+    /// The first of `preferred_names` that can name a value, or else the last with a number.
+    pub fn first_free(&self, preferred_names: &[String], is_taken: impl Fn(&str) -> bool) -> String {
+        let preferred_names: Vec<_> = preferred_names
+            .iter()
+            .map(|preferred| value_name(preferred, |name| self.reserved.contains(name)))
+            .collect();
+        let last = preferred_names.last().map_or("", |preferred| preferred.trim_end_matches('_'));
         let numbered = (2..).map(|number| format!("{last}_{number}"));
-        wishes.iter().cloned().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+        preferred_names.iter().cloned().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
     }
 
     /// The name under which the program can use `path`: its own if that is free, and otherwise `alias`.
     pub fn import(&mut self, path: &str, alias: &str) -> String {
         let own = path.rsplit("::").next().unwrap_or(path);
-        let wishes = [own, alias].into_iter().filter(|wish| !wish.is_empty()).map(str::to_owned);
-        let name = self.free_type(wishes, own, |name| self.imports.get(name).is_none_or(|other| other == path));
+        let preferred_names = [own, alias].into_iter().filter(|preferred| !preferred.is_empty()).map(str::to_owned);
+        let name =
+            self.free_type(preferred_names, own, |name| self.imports.get(name).is_none_or(|other| other == path));
         self.imports.insert(name.clone(), path.to_owned());
         name
     }
 
     /// A name for a new `object!` type. That also declares a builder, whose name must be free too.
-    pub fn declare_type(&mut self, wish: &str) -> String {
+    pub fn declare_type(&mut self, preferred: &str) -> String {
         loop {
-            let name = self.declare_in("types", wish, "Settings");
+            let name = self.declare_in("types", preferred, "Settings");
             let builder = format!("{name}Builder");
             if !self.imports.contains_key(&builder) {
                 self.imports.insert(builder.clone(), format!("crate::types::{builder}"));
@@ -93,17 +97,26 @@ impl Names {
         }
     }
 
-    /// A name for a new type in a `module` of the program. If `wish` is taken, it gets the `suffix`.
-    pub fn declare_in(&mut self, module: &str, wish: &str, suffix: &str) -> String {
-        let wish = if wish.starts_with(char::is_alphabetic) { wish.to_owned() } else { format!("Object{wish}") };
-        let wishes = [wish.clone(), format!("{wish}{suffix}")];
-        let name = self.free_type(wishes.into_iter(), &wish, |name| !self.imports.contains_key(name));
+    /// A name for a new type in a `module` of the program. If `preferred` is taken, it gets the `suffix`.
+    pub fn declare_in(&mut self, module: &str, preferred: &str, suffix: &str) -> String {
+        let preferred = if preferred.starts_with(char::is_alphabetic) {
+            preferred.to_owned()
+        } else {
+            format!("Object{preferred}")
+        };
+        let preferred_names = [preferred.clone(), format!("{preferred}{suffix}")];
+        let name = self.free_type(preferred_names.into_iter(), &preferred, |name| !self.imports.contains_key(name));
         self.imports.insert(name.clone(), format!("crate::{module}::{name}"));
         name
     }
 
-    fn free_type(&self, wishes: impl Iterator<Item = String>, stem: &str, is_free: impl Fn(&str) -> bool) -> String {
-        let mut candidates = wishes.chain((2..).map(|number| format!("{stem}{number}")));
+    fn free_type(
+        &self,
+        preferred_names: impl Iterator<Item = String>,
+        stem: &str,
+        is_free: impl Fn(&str) -> bool,
+    ) -> String {
+        let mut candidates = preferred_names.chain((2..).map(|number| format!("{stem}{number}")));
         candidates.find(|name| !OWN_TYPES.contains(&name.as_str()) && is_free(name)).unwrap_or_default()
     }
 }
@@ -112,7 +125,7 @@ fn is_bound(item: &Item) -> bool {
     item.address.is_some() && !matches!(item.role, Role::Output | Role::Check)
 }
 
-fn wishes(item: &Item, shares_label: bool) -> Vec<String> {
+fn preferred_names(item: &Item, shares_label: bool) -> Vec<String> {
     let (label, keyword) = (item.name(), item.block.keyword.as_str());
     let Some(type_name) = item.type_name() else {
         return match (item.role, item.address.as_deref().unwrap_or_default()) {

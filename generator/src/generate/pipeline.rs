@@ -13,7 +13,7 @@ use crate::generate::name::{handle, name};
 use crate::generate::write::{Drift, DriftKind, Mode, Report, write};
 use crate::input::documents::Documents;
 use crate::input::facts::Facts;
-use crate::input::provider::parse::{MAX_BYTES, MAX_MEGABYTES, parse};
+use crate::input::provider::parse::{MAX_BYTES, MAX_MEGABYTES};
 use crate::input::{module, provider};
 use crate::model::bindings::Bindings;
 use crate::model::{Origin, Provider, Root};
@@ -146,15 +146,6 @@ fn bind(mut model: Provider, features: Option<bool>, handles: &HashSet<String>) 
 }
 
 impl SchemaSource {
-    /// The addresses of the providers that the schema describes.
-    #[doc(hidden)]
-    pub fn providers(&self) -> Result<Vec<String>, Error> {
-        on_workers(|| {
-            let providers = parse(&self.read()?).map_err(|problem| self.blame(problem))?;
-            Ok(providers.iter().map(|(address, _)| address.to_string()).collect())
-        })
-    }
-
     fn read(&self) -> Result<Vec<u8>, Error> {
         let read = |source: &mut dyn Read, expected: u64| {
             let mut bytes = Vec::with_capacity(expected as usize);

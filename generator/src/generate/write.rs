@@ -76,7 +76,7 @@ impl fmt::Display for Drift {
 }
 
 /// Calls `before_change` with each file that is about to be written or removed.
-pub(crate) fn write(
+pub fn write(
     out: &Path,
     layout: Layout,
     files: &[GeneratedFile],

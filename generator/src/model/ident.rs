@@ -1,4 +1,4 @@
-//! Any text to a Rust identifier, and many wishes to distinct identifiers.
+//! Any text to a Rust identifier, and many preferred names to distinct identifiers.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,7 +8,7 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 const MAX_NAME: usize = 200;
 
 /// Leaves room for the number that settles a clash.
-pub const MAX_WISH: usize = MAX_NAME - 8;
+pub const MAX_PREFERRED: usize = MAX_NAME - 8;
 
 const KEYWORDS: &[&str] = &[
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate", "do", "dyn", "else",
@@ -22,14 +22,14 @@ pub fn snake_case(wire_name: &str) -> String {
     let core = wire_name.trim_matches('_');
     let is_snake = core.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) && !core.contains("__");
     let mut name = if is_snake && !core.is_empty() { wire_name.to_owned() } else { ascii(wire_name).to_snake_case() };
-    name.truncate(MAX_WISH - 1);
+    name.truncate(MAX_PREFERRED - 1);
     name
 }
 
 /// The part of a type's name that stands for `wire_name`. It may be empty or start with a digit.
 pub fn pascal_case(wire_name: &str) -> String {
     let mut name = ascii(wire_name).to_upper_camel_case();
-    name.truncate(MAX_WISH - 1);
+    name.truncate(MAX_PREFERRED - 1);
     name
 }
 
@@ -55,8 +55,8 @@ pub fn value_name(wire_name: &str, reserved: impl Fn(&str) -> bool) -> String {
 
 /// `stem` and `suffix` joined, with the stem cut to fit.
 pub fn suffixed(stem: &str, suffix: &str) -> String {
-    let mut name = [&stem[..stem.len().min(MAX_WISH.saturating_sub(suffix.len()))], suffix].concat();
-    name.truncate(MAX_WISH);
+    let mut name = [&stem[..stem.len().min(MAX_PREFERRED.saturating_sub(suffix.len()))], suffix].concat();
+    name.truncate(MAX_PREFERRED);
     name
 }
 
@@ -72,16 +72,17 @@ impl Namespace {
         self.taken.contains(name)
     }
 
-    /// Grants each wish to the first that makes it, and numbers the others from 2, without taking anyone's wish.
-    pub fn grant<'a>(&mut self, wishes: impl IntoIterator<Item = &'a mut String>) {
-        let denied: Vec<_> = wishes.into_iter().filter(|wish| !self.taken.insert((*wish).clone())).collect();
-        for wish in denied {
-            let is_type = wish.contains(|c: char| c.is_ascii_uppercase());
-            let stem = format!("{}{}", wish.trim_end_matches('_'), if is_type { "" } else { "_" });
+    /// Gives each name to the first that prefers it. The others are numbered from 2, with names that nobody prefers.
+    pub fn grant<'a>(&mut self, preferred_names: impl IntoIterator<Item = &'a mut String>) {
+        let denied: Vec<_> =
+            preferred_names.into_iter().filter(|preferred| !self.taken.insert((*preferred).clone())).collect();
+        for preferred in denied {
+            let is_type = preferred.contains(|c: char| c.is_ascii_uppercase());
+            let stem = format!("{}{}", preferred.trim_end_matches('_'), if is_type { "" } else { "_" });
             let number = self.last_numbers.entry(stem.clone()).or_insert(1);
-            while !self.taken.insert(wish.clone()) {
+            while !self.taken.insert(preferred.clone()) {
                 *number += 1;
-                *wish = format!("{stem}{number}");
+                *preferred = format!("{stem}{number}");
             }
         }
     }
@@ -89,9 +90,9 @@ impl Namespace {
     /// Names for `wire_names`, in their order. One that needs no change wins over one that does.
     pub fn grant_values(&mut self, wire_names: &[&str], reserved: impl Fn(&str) -> bool) -> Vec<String> {
         let mut names: Vec<_> = wire_names.iter().map(|wire_name| value_name(wire_name, &reserved)).collect();
-        let mut wishes: Vec<_> = names.iter_mut().zip(wire_names).collect();
-        wishes.sort_by_key(|(name, wire_name)| name != wire_name);
-        self.grant(wishes.into_iter().map(|(name, _)| name));
+        let mut preferred_names: Vec<_> = names.iter_mut().zip(wire_names).collect();
+        preferred_names.sort_by_key(|(name, wire_name)| name != wire_name);
+        self.grant(preferred_names.into_iter().map(|(name, _)| name));
         names
     }
 }

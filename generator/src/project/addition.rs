@@ -6,7 +6,7 @@ use terrabind_engine::Engine;
 
 use super::docs::Docs;
 use crate::diff::Diff;
-use crate::input::facts::learn::Learning;
+use crate::learn::Learning;
 
 /// A provider or module to add or to upgrade. Start from [`Addition::new`].
 #[derive(Clone, Debug)]

@@ -8,9 +8,9 @@ use tempfile::TempDir;
 use terrabind_engine::Engine;
 
 use super::source::Source;
-use crate::input::facts::learn::{LOCK, PROVIDER};
 use crate::input::module::Interface;
 use crate::input::typing::SavedSchema;
+use crate::learn::{LOCK, PROVIDER};
 use crate::support::error::Error;
 
 pub struct Fetched {

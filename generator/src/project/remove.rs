@@ -40,7 +40,7 @@ impl Project {
         }
         let mut wiring = Wiring::new(self, self.workspace()?)?;
         let graph = Graph::read(self, &wiring.workspace, &jobs, &Lock::read(&wiring.workspace.root))?;
-        let needs = |wish: &Job| provides(wish, &package) && super::sync::is_same_entry(wish, job);
+        let needs = |required: &Job| provides(required, &package) && super::sync::is_same_entry(required, job);
         if let Some(library) = graph.libraries().find(|library| library.bindings.iter().any(needs)) {
             let library = &library.package.name;
             return Err(Error::in_file(

@@ -1,10 +1,11 @@
 //! This user's cache, for all projects. It only saves time, so no failure here is an error.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+
+use super::stored;
 
 pub fn path(name: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("TERRABIND_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
@@ -13,9 +14,5 @@ pub fn path(name: &str) -> Option<PathBuf> {
 
 pub fn write(path: &Path, text: &str) {
     let Some(folder) = path.parent() else { return };
-    _ = fs::create_dir_all(folder).and_then(|()| {
-        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-        staged.write_all(text.as_bytes())?;
-        staged.persist(path).map_err(|error| error.error)
-    });
+    _ = fs::create_dir_all(folder).and_then(|()| stored::replace(path, text.as_bytes()));
 }

@@ -115,7 +115,9 @@ pub enum SchemaError {
     #[error("invalid JSON: {message}. {HOW_TO_DUMP}")]
     Syntax { message: String },
 
-    #[error("line {line} is not valid {encoding}. Save the schema as UTF-8, or as UTF-16 with a byte order mark.")]
+    #[error(
+        "line {line} is not valid {encoding}. A schema is JSON in UTF-8, or in UTF-16 with a byte order mark. {HOW_TO_DUMP}"
+    )]
     Encoding { encoding: &'static str, line: usize },
 
     #[error("it is larger than {megabytes} MB, the limit. Dump one provider at a time.")]

@@ -1,20 +1,13 @@
 //! Paths and folders.
 
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::{fs, io};
 
 use crate::support::error::Error;
 
 /// Absolute and without `..`, resolved by text alone as cargo does it.
 pub fn normalize(path: &Path) -> Result<PathBuf, Error> {
-    let mut normal = PathBuf::new();
-    for component in std::path::absolute(Path::new(".").join(path)).map_err(Error::io("resolve", path))?.components() {
-        match component {
-            Component::ParentDir => _ = normal.pop(),
-            component => normal.push(component),
-        }
-    }
-    Ok(normal)
+    std::path::absolute(Path::new(".").join(path)).map(path_clean::clean).map_err(Error::io("resolve", path))
 }
 
 /// Like [`normalize`], and without the links in as much of it as exists.

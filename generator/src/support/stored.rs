@@ -43,13 +43,15 @@ pub fn encode<'a>(path: &Path, content: &'a [u8]) -> Cow<'a, [u8]> {
 /// Never leaves half a file, and follows a link instead of replacing it.
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let staged = path.with_extension(format!("{}.tmp", std::process::id()));
-    let stage_and_rename = || {
-        fs::write(&staged, content)?;
-        if let Ok(old) = path.metadata() {
-            fs::set_permissions(&staged, old.permissions())?;
-        }
-        fs::rename(&staged, &path)
-    };
-    stage_and_rename().inspect_err(|_| _ = fs::remove_file(&staged))
+    let mut builder = tempfile::Builder::new();
+    // As for any new file, less the umask. A temporary file would be private.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut staged = builder.tempfile_in(Path::new(".").join(&path).with_file_name(""))?;
+    staged.write_all(content)?;
+    if let Ok(old) = path.metadata() {
+        staged.as_file().set_permissions(old.permissions())?;
+    }
+    staged.persist(&path)?;
+    Ok(())
 }

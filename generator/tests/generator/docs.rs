@@ -117,7 +117,8 @@ fn a_source_without_the_pages_changes_nothing() {
         (&url(&sandbox, "absent"), "git says:"),
         ("../absent", "there is no such folder"),
         ("../schemas", "no page in its docs/ or website/docs/ is about a type of acme/p"),
-        ("file://me:secret@/pages", "`file://***@/pages` is not"),
+        ("file://me:secret@/pages", "`the URL` is not"),
+        ("none://me:secret@host/pages", "`none://***@host/pages` is not"),
     ] {
         add(&sandbox, &format!("p --docs {source}")).exits(1).says(message).says("--no-docs");
         assert!(sandbox.tree("") == before, "{source}");

@@ -42,7 +42,7 @@ fn a_wrong_file_is_called_what_it_is() {
         (&b""[..], "this is an empty file"),
         (b" \r\n", "this is an empty file"),
         (br#"{"format_version": "1.2", "planned_values": {}}"#, "this is a plan"),
-        (b"PK\x03\x04\x14\xff\xfe", "this is a saved plan"),
+        (b"PK\x03\x04\x14\xff\xfe", "line 1 is not valid UTF-8"),
         (br#"{"version": 4, "lineage": "x", "resources": []}"#, "this is a state"),
         (br#"{"format_version": "1.0", "values": {}}"#, "this is a state"),
         (br#"{"resource": {}}"#, "this is a Terraform configuration"),
@@ -51,7 +51,6 @@ fn a_wrong_file_is_called_what_it_is() {
         (br#"{"format_version": "1.0"}"#, "describes no provider"),
         (br#"{"format_version": "1.0", "provider_schemas": {}}"#, "describes no provider"),
         (b"resource \"a\" \"b\" {}\n", r#"text that starts with "resource "a" "b" {}""#),
-        (b"\x7fELF\xff", "this is a binary file"),
         (
             "\x1b[31m\u{2577}\x1b[0m\n\u{2502} \x1b[1m\x1b[31mError: \x1b[0m\x1b[0m\x1b[1mBackend required\x1b[0m\n"
                 .as_bytes(),

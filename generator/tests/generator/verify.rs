@@ -214,3 +214,14 @@ fn what_no_copy_can_make_the_same_is_reported() {
     let retyped = [("in/override.tf", "variable any { type = any }")];
     assert_one(&differences(["", ""], &retyped), true, "var.any.type was `any`");
 }
+
+#[test]
+fn the_backend_that_only_places_local_state_is_no_difference() {
+    let backend = r#"{"terraform": {"backend": {"local": {"path": "../terraform.state/out/terraform.tfstate"}}}}"#;
+    let own = "terraform {\n backend \"local\" { path = \"shop.tfstate\" }\n}";
+    for (configuration, file) in [("", "terrabind-backend.tf.json"), (own, "terrabind-backend_override.tf.json")] {
+        let found = differences([configuration; 2], &[(&format!("out/terraform.out/{file}"), backend)]);
+        assert_eq!(found, [""; 0]);
+    }
+    assert_ne!(differences([""; 2], &[("out/terraform.out/backend.tf.json", backend)]), [""; 0]);
+}

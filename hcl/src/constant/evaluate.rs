@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::number::{MAX_EXPONENT, Number, NumberError};
-use super::value::{Constant, ValueType};
+use super::value::{Constant, ConstantType};
 use crate::note::Note;
 use crate::tree::{Comparison, Expr, For, Logic, Operator, SPLAT_ITEM, Term, UnaryOperator};
 
@@ -32,7 +32,7 @@ impl Evaluator {
     pub(super) fn value(&mut self, expr: &Expr) -> Result<Constant> {
         self.spend(1 + self.scope.len(), expr)?;
         let value = match &expr.term {
-            Term::Null => Constant::Null(ValueType::Any),
+            Term::Null => Constant::Null(ConstantType::Any),
             Term::Bool(flag) => Constant::Bool(*flag),
             Term::Number(digits) => Constant::Number(Number::parse(digits).map_err(|error| no_number(expr, error))?),
             Term::Text(text) => Constant::text(text),
@@ -143,10 +143,10 @@ impl Evaluator {
             Err(beyond) => return Err(beyond),
         };
         let ty = match (value.ty(), other_type) {
-            (_, ValueType::Any) => return Ok(value),
-            (ValueType::Any, ty) => ty,
+            (_, ConstantType::Any) => return Ok(value),
+            (ConstantType::Any, ty) => ty,
             (own, other) => {
-                ValueType::unify(&[&own, &other]).ok_or_else(|| beyond(whole, "the results differ in type"))?
+                ConstantType::unify(&[&own, &other]).ok_or_else(|| beyond(whole, "the results differ in type"))?
             }
         };
         // Each item of a collection may get a copy of the type.
@@ -155,20 +155,20 @@ impl Evaluator {
     }
 
     /// The type that the engines give an expression which fails, where that is certain.
-    fn type_despite_failure(&mut self, expr: &Expr) -> Option<ValueType> {
+    fn type_despite_failure(&mut self, expr: &Expr) -> Option<ConstantType> {
         match &expr.term {
-            Term::Template(_) => Some(ValueType::String),
+            Term::Template(_) => Some(ConstantType::String),
             Term::Unary(UnaryOperator::Negate, _) | Term::Binary(_, Operator::Arithmetic(_), _) => {
-                Some(ValueType::Number)
+                Some(ConstantType::Number)
             }
-            Term::Unary(..) | Term::Binary(..) => Some(ValueType::Bool),
-            Term::Name(_) | Term::Call(_) => Some(ValueType::Any),
+            Term::Unary(..) | Term::Binary(..) => Some(ConstantType::Bool),
+            Term::Name(_) | Term::Call(_) => Some(ConstantType::Any),
             Term::Attribute(..) | Term::Index(..) => {
                 let is_whole = expr.children().into_iter().all(|part| self.value(part).is_ok());
                 let is_unknown = expr.parent().is_some_and(|parent| {
-                    self.value(parent).is_err() && self.type_despite_failure(parent) == Some(ValueType::Any)
+                    self.value(parent).is_err() && self.type_despite_failure(parent) == Some(ConstantType::Any)
                 });
-                (is_whole || is_unknown).then_some(ValueType::Any)
+                (is_whole || is_unknown).then_some(ConstantType::Any)
             }
             _ => None,
         }
@@ -232,7 +232,9 @@ impl Evaluator {
     fn splat(&mut self, source: &Expr, path: &Expr) -> Result<Constant> {
         let (items, is_list) = match self.value(source)? {
             Constant::Items(items, ty) => (items, ty.is_some()),
-            Constant::Null(ValueType::Tuple(_) | ValueType::List(_)) => return Err(invalid(source, "this is null")),
+            Constant::Null(ConstantType::Tuple(_) | ConstantType::List(_)) => {
+                return Err(invalid(source, "this is null"));
+            }
             Constant::Null(_) => (Vec::new(), false),
             single => (vec![single], false),
         };

@@ -10,27 +10,27 @@ use crate::tree::{Expr, Term};
 
 #[derive(Clone)]
 pub enum Constant {
-    Null(ValueType),
+    Null(ConstantType),
     Bool(bool),
     Number(Number),
     Text(String),
     /// A tuple, or with the type of its items a list.
-    Items(Vec<Constant>, Option<ValueType>),
+    Items(Vec<Constant>, Option<ConstantType>),
     /// An object, or with the type of its values a map.
-    Entries(BTreeMap<String, Constant>, Option<ValueType>),
+    Entries(BTreeMap<String, Constant>, Option<ConstantType>),
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub enum ValueType {
+pub enum ConstantType {
     /// Of a bare `null`.
     Any,
     Bool,
     Number,
     String,
-    Tuple(Vec<ValueType>),
-    List(Box<ValueType>),
-    Object(BTreeMap<String, ValueType>),
-    Map(Box<ValueType>),
+    Tuple(Vec<ConstantType>),
+    List(Box<ConstantType>),
+    Object(BTreeMap<String, ConstantType>),
+    Map(Box<ConstantType>),
 }
 
 impl Constant {
@@ -39,17 +39,17 @@ impl Constant {
         Self::Text(text.nfc().collect())
     }
 
-    pub fn ty(&self) -> ValueType {
+    pub fn ty(&self) -> ConstantType {
         match self {
             Self::Null(ty) => ty.clone(),
-            Self::Bool(_) => ValueType::Bool,
-            Self::Number(_) => ValueType::Number,
-            Self::Text(_) => ValueType::String,
-            Self::Items(_, Some(item)) => ValueType::List(item.clone().into()),
-            Self::Items(items, None) => ValueType::Tuple(items.iter().map(Self::ty).collect()),
-            Self::Entries(_, Some(value)) => ValueType::Map(value.clone().into()),
+            Self::Bool(_) => ConstantType::Bool,
+            Self::Number(_) => ConstantType::Number,
+            Self::Text(_) => ConstantType::String,
+            Self::Items(_, Some(item)) => ConstantType::List(item.clone().into()),
+            Self::Items(items, None) => ConstantType::Tuple(items.iter().map(Self::ty).collect()),
+            Self::Entries(_, Some(value)) => ConstantType::Map(value.clone().into()),
             Self::Entries(entries, None) => {
-                ValueType::Object(entries.iter().map(|(key, value)| (key.clone(), value.ty())).collect())
+                ConstantType::Object(entries.iter().map(|(key, value)| (key.clone(), value.ty())).collect())
             }
         }
     }
@@ -94,25 +94,25 @@ impl Constant {
         }
     }
 
-    /// As a `target`, which [`ValueType::unify`] has found for it.
-    pub fn converted(self, target: &ValueType) -> Self {
+    /// As a `target`, which [`ConstantType::unify`] has found for it.
+    pub fn converted(self, target: &ConstantType) -> Self {
         match (self, target) {
             (Self::Null(_), _) => Self::Null(target.clone()),
-            (Self::Items(items, _), ValueType::List(ty)) => {
+            (Self::Items(items, _), ConstantType::List(ty)) => {
                 Self::Items(items.into_iter().map(|item| item.converted(ty)).collect(), Some((**ty).clone()))
             }
-            (Self::Items(items, _), ValueType::Tuple(types)) => {
+            (Self::Items(items, _), ConstantType::Tuple(types)) => {
                 Self::Items(items.into_iter().zip(types).map(|(item, ty)| item.converted(ty)).collect(), None)
             }
-            (Self::Entries(entries, _), ValueType::Map(ty)) => {
+            (Self::Entries(entries, _), ConstantType::Map(ty)) => {
                 let entries = entries.into_iter().map(|(key, value)| (key, value.converted(ty)));
                 Self::Entries(entries.collect(), Some((**ty).clone()))
             }
-            (Self::Entries(entries, _), ValueType::Object(types)) => {
+            (Self::Entries(entries, _), ConstantType::Object(types)) => {
                 let entries = entries.into_iter().zip(types.values()).map(|((key, it), ty)| (key, it.converted(ty)));
                 Self::Entries(entries.collect(), None)
             }
-            (value, ValueType::String) => value.to_text().map_or(value, Self::Text),
+            (value, ConstantType::String) => value.to_text().map_or(value, Self::Text),
             (value, _) => value,
         }
     }
@@ -131,7 +131,9 @@ impl Constant {
             Self::Number(_) => 100,
             Self::Text(text) => text.len(),
             Self::Null(ty) | Self::Items(_, Some(ty)) => ty.size(),
-            Self::Entries(entries, ty) => entries.keys().map(String::len).chain(ty.as_ref().map(ValueType::size)).sum(),
+            Self::Entries(entries, ty) => {
+                entries.keys().map(String::len).chain(ty.as_ref().map(ConstantType::size)).sum()
+            }
             Self::Bool(_) | Self::Items(_, None) => 0,
         };
         1 + own + self.children().map(Self::size).sum::<usize>()
@@ -140,7 +142,7 @@ impl Constant {
     /// Whether a literal can have its very type. None is a list, a map, or a null of some type.
     pub fn has_literal_type(&self) -> bool {
         !matches!(self, Self::Items(_, Some(_)) | Self::Entries(_, Some(_)))
-            && !matches!(self, Self::Null(ty) if *ty != ValueType::Any)
+            && !matches!(self, Self::Null(ty) if *ty != ConstantType::Any)
             && self.children().all(Self::has_literal_type)
     }
 
@@ -159,7 +161,7 @@ impl Constant {
     }
 }
 
-impl ValueType {
+impl ConstantType {
     /// The type that values of all `types` are converted to.
     ///
     /// A bare `null` beside a collection has none here, though the engines find one for some such cases.

@@ -37,13 +37,12 @@ pub fn run(options: &Options) -> Result<()> {
         let is_sampled = !options.all && schema.metadata()?.len() > MAX_QUICK_BYTES;
         let stem = schema.file_stem().unwrap_or_default().to_string_lossy();
         let stem = stem.replace(|c: char| !c.is_ascii_alphanumeric(), "-").to_lowercase();
-        let source = SchemaSource::File(schema);
-        for provider in source.providers()? {
+        for provider in providers(&schema)? {
             // Numbered, since two folders may have a file of one name, and one file several providers.
             let name = format!("{stem}-{}", packages.len());
             let mut settings = ProviderSettings::default();
             (settings.source, settings.features) = (Some(provider), is_sampled.then_some(true));
-            let mut job = Job::of_provider(settings, source.clone(), root.join(&name));
+            let mut job = Job::of_provider(settings, SchemaSource::File(schema.clone()), root.join(&name));
             job.name = Some(name.clone());
             job.runtime = Runtime::AbsolutePath(workspace::path("runtime"));
             job.run(Mode::Write)?;
@@ -55,6 +54,16 @@ pub fn run(options: &Options) -> Result<()> {
     check(&root, &packages)?;
     println!("{} crates are clean ({:.0?})", packages.len(), started.elapsed());
     Ok(())
+}
+
+/// The addresses of the providers that the `schema` describes.
+fn providers(schema: &Path) -> Result<Vec<String>> {
+    #[derive(serde::Deserialize)]
+    struct Dump {
+        provider_schemas: std::collections::BTreeMap<String, serde::de::IgnoredAny>,
+    }
+    let dump: Dump = serde_json::from_slice(&fs::read(schema)?)?;
+    Ok(dump.provider_schemas.into_keys().collect())
 }
 
 /// The features of the crate in `folder`, without the one that enables all others.

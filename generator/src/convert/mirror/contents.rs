@@ -11,7 +11,13 @@ use crate::support::error::Error;
 use terrabind_hcl::files::FileName;
 
 /// What synthesis writes beside the copies.
-pub const SYNTHESIZED: [&str; 3] = ["main.tf.json", "terrabind-copies.json", "terrabind-manifest.json"];
+pub const SYNTHESIZED: [&str; 5] = [
+    "main.tf.json",
+    "terrabind-backend.tf.json",
+    "terrabind-backend_override.tf.json",
+    "terrabind-copies.json",
+    "terrabind-manifest.json",
+];
 
 const TOOL_FOLDERS: [&str; 4] = [".git", ".terraform", ".terragrunt-cache", ".terrabind"];
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::contents::{Contents, is_state, may_hold_secrets, within};
 use super::reach::is_absolute;
-use super::{FILES_FOLDER, Fate, Mirror, OUTPUT_FOLDER};
+use super::{FILES_FOLDER, Mirror, OUTPUT_FOLDER, Placement};
 use crate::convert::paths::{Mention, levels_up, tidy};
 use crate::project::Edits;
 use crate::support::error::Error;
@@ -104,7 +104,9 @@ impl Copier<'_> {
         }
         for state in &contents.states {
             let to = shown(&out.join(OUTPUT_FOLDER).join(state));
-            self.note(&input.join(state), format_args!("state is never copied. Move it to {to}."));
+            let is_default = ["terraform.tfstate", "terraform.tfstate.d"].iter().any(|name| state == Path::new(name));
+            let then = if is_default { " The next synthesis moves it on to terraform.state/." } else { "" };
+            self.note(&input.join(state), format_args!("state is never copied. Move it to {to}.{then}"));
         }
         self.note_others(input, &contents);
         Ok(())
@@ -112,15 +114,15 @@ impl Copier<'_> {
 
     fn module(&mut self, folder: &Path, is_moved: bool) -> Result<(), Error> {
         let (mirror, from) = (self.mirror, self.mirror.original(folder));
-        match mirror.fate(folder) {
+        match mirror.placement(folder) {
             // All that lies below it would be too much, so it has its own files and what they lead to.
-            Fate::NotCopied => {
+            Placement::NotCopied => {
                 let files =
                     list(&from)?.into_iter().filter(|name| from.join(name).is_file() && !is_state(&from.join(name)));
                 files.into_iter().try_for_each(|name| self.file(&from.join(&name), &mirror.moved(folder).join(&name)))
             }
             _ if is_moved => self.tree(&from, &mirror.moved(folder)),
-            Fate::Beside if levels_up(folder) > 0 => self.tree(&from, &mirror.mirrored(folder)),
+            Placement::Beside if levels_up(folder) > 0 => self.tree(&from, &mirror.mirrored(folder)),
             _ => Ok(()),
         }
     }
@@ -130,7 +132,7 @@ impl Copier<'_> {
         let mirror = self.mirror;
         if is_moved {
             let mut targets = mention.targets(&mirror.input);
-            targets.retain(|target| mirror.fate(target) != Fate::NotCopied && !target.as_os_str().is_empty());
+            targets.retain(|target| mirror.placement(target) != Placement::NotCopied && !target.as_os_str().is_empty());
             return targets.iter().try_for_each(|target| self.tree(&mirror.original(target), &mirror.moved(target)));
         }
         let (path, now) = (mention.path.display(), shown(&mirror.mirrored(&mention.path)));
@@ -138,9 +140,13 @@ impl Copier<'_> {
             None if mention.leaves_root() && mention.is_exact() && mention.path.file_name().is_some() => {
                 format!("there is no {path}. The path now leads to {now}.")
             }
-            None | Some(Fate::InPlace) => return Ok(()),
-            Some(fate @ (Fate::Beside | Fate::Moved)) if fate == Fate::Beside || is_rewritten => {
-                let copy = |path: &Path| if fate == Fate::Moved { mirror.moved(path) } else { mirror.mirrored(path) };
+            None | Some(Placement::InPlace) => return Ok(()),
+            Some(placement @ (Placement::Beside | Placement::Moved))
+                if placement == Placement::Beside || is_rewritten =>
+            {
+                let copy = |path: &Path| {
+                    if placement == Placement::Moved { mirror.moved(path) } else { mirror.mirrored(path) }
+                };
                 mirror
                     .targets(mention)
                     .iter()

@@ -41,7 +41,7 @@ pub struct Mirror {
 
 /// What becomes of a file or folder outside the input.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fate {
+enum Placement {
     /// The same path leads to it from the output folder.
     InPlace,
     /// Its copy lies in the project, where the same path leads.
@@ -59,11 +59,12 @@ impl Mirror {
         let is_moved = |call: &&PathBuf| {
             mirror.reach.below(call).into_iter().any(|(folder, module)| {
                 let own = module.mentions.iter().filter(|mention| mention.is_from_module);
-                mirror.fate(folder) > Fate::Beside || own.into_iter().any(|it| mirror.fate_of(it) == Some(Fate::Moved))
+                mirror.placement(folder) > Placement::Beside
+                    || own.into_iter().any(|it| mirror.fate_of(it) == Some(Placement::Moved))
             })
         };
         mirror.moved_modules = mirror.reach.modules[Path::new("")].calls.iter().filter(is_moved).cloned().collect();
-        let mentions = mirror.reach.mentions().filter(|mention| mirror.fate_of(mention) == Some(Fate::Moved));
+        let mentions = mirror.reach.mentions().filter(|mention| mirror.fate_of(mention) == Some(Placement::Moved));
         let paths = mirror.reach.modules.keys().chain(mentions.map(|mention| &mention.path));
         // One level more holds whatever a moved module finds beside the input.
         let levels = paths.map(|path| levels_up(path)).max().unwrap_or(0).max(1);
@@ -94,23 +95,23 @@ impl Mirror {
         tidy(&self.input.join(path))
     }
 
-    fn fate(&self, path: &Path) -> Fate {
+    fn placement(&self, path: &Path) -> Placement {
         let original = self.original(path);
         let is_free = |name: &std::ffi::OsStr| !PROJECT_NAMES.iter().any(|own| name.eq_ignore_ascii_case(own));
         match levels_up(path) {
-            0 => Fate::Beside,
-            _ if self.mirrored(path) == original => Fate::InPlace,
+            0 => Placement::Beside,
+            _ if self.mirrored(path) == original => Placement::InPlace,
             _ if self.input.starts_with(&original) || self.out.starts_with(&original) || is_state(&original) => {
-                Fate::NotCopied
+                Placement::NotCopied
             }
-            1 if path.iter().nth(1).is_some_and(is_free) => Fate::Beside,
-            _ => Fate::Moved,
+            1 if path.iter().nth(1).is_some_and(is_free) => Placement::Beside,
+            _ => Placement::Moved,
         }
     }
 
     /// `None` unless it leaves the input, for something that exists.
-    fn fate_of(&self, mention: &Mention) -> Option<Fate> {
-        self.targets(mention).iter().map(|target| self.fate(target)).max()
+    fn fate_of(&self, mention: &Mention) -> Option<Placement> {
+        self.targets(mention).iter().map(|target| self.placement(target)).max()
     }
 
     fn targets(&self, mention: &Mention) -> Vec<PathBuf> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::contents::SYNTHESIZED;
-use super::{Fate, Mirror, OUTPUT_FOLDER};
+use super::{Mirror, OUTPUT_FOLDER, Placement};
 use crate::convert::paths::{Paths, Place, Position, pin, rewrite};
 use crate::support::paths::{relative, with_slashes};
 use terrabind_hcl::Configuration;
@@ -30,8 +30,8 @@ impl Mirror {
     fn redirected(&self, paths: &Paths, expr: &Expr, position: Position) -> Option<Expr> {
         let (mention, rest) = paths.changeable(expr, position)?;
         let target = match self.fate_of(&mention) {
-            Some(Fate::Moved) => self.moved(&mention.path),
-            Some(Fate::NotCopied) => self.original(&mention.path),
+            Some(Placement::Moved) => self.moved(&mention.path),
+            Some(Placement::NotCopied) => self.original(&mention.path),
             // It names the input folder, as a local does once that is pinned.
             _ if mention.is_read && paths.pieces(expr).is_absolute_literal() => {
                 self.out.join(OUTPUT_FOLDER).join(&mention.path)

@@ -72,15 +72,8 @@ pub fn pin(config: &mut Configuration, place: &Place) {
 
 /// Without `.`, and with `..` only at the start. The folder itself is empty.
 pub fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() || tidy.has_root() => _ = tidy.pop(),
-            component => tidy.push(component),
-        }
-    }
-    tidy
+    let tidy = path_clean::clean(path);
+    if tidy == Path::new(".") { PathBuf::new() } else { tidy }
 }
 
 /// How many levels a tidy path goes up.

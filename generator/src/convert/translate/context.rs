@@ -53,10 +53,10 @@ impl<'a> Context<'a> {
     }
 
     /// A name for a closure's parameter that hides nothing which `body` uses, and is none of its `siblings`.
-    pub fn parameter(&self, wish: &str, siblings: &[String], body: &[&Expr]) -> String {
+    pub fn parameter(&self, preferred: &str, siblings: &[String], body: &[&Expr]) -> String {
         let is_read =
             |index| body.iter().flat_map(|it| it.descendants()).any(|it| self.config.named_by(it) == Some(index));
-        self.names.first_free(&[wish.to_owned()], |name| {
+        self.names.first_free(&[preferred.to_owned()], |name| {
             siblings.iter().any(|sibling| sibling == name)
                 || self.scope.uses(name)
                 || self.names.item(name).is_some_and(is_read)
@@ -67,8 +67,8 @@ impl<'a> Context<'a> {
     pub fn builder_name(&self, of: &str) -> String {
         let letters: String = of.chars().filter(char::is_ascii_lowercase).collect();
         let starts = (1..=letters.len().min(3)).map(|length| letters[..length].to_owned());
-        let wishes: Vec<_> = starts.chain(["builder".to_owned()]).collect();
-        self.names.first_free(&wishes, |name| self.scope.uses(name) || self.names.item(name).is_some())
+        let preferred_names: Vec<_> = starts.chain(["builder".to_owned()]).collect();
+        self.names.first_free(&preferred_names, |name| self.scope.uses(name) || self.names.item(name).is_some())
     }
 
     /// Has a later statement write `value` at `path` of the item that is being translated, and lists that.

@@ -59,12 +59,12 @@ fn paths(cx: &Context, parts: &[&Part]) -> Vec<(Vec<String>, String)> {
     let mut files = Vec::from_iter(counts.keys().map(|file| (stem(file), *file)));
     files.sort_by_key(|(stem, _)| stem == "main");
     let top = |(stem, file): (String, _)| {
-        let wishes = if stem == "main" {
+        let preferred_names = if stem == "main" {
             ["resources".to_owned(), "main_tf".to_owned()]
         } else {
             [stem.clone(), format!("{stem}_tf")]
         };
-        (file, first_free(&wishes, &mut tops))
+        (file, first_free(&preferred_names, &mut tops))
     };
     let top_names: HashMap<_, _> = files.into_iter().map(top).collect();
     variables.extend(top_names.iter().filter(|(file, _)| counts[*file] == 1).map(|(_, name)| name.clone()));
@@ -100,11 +100,11 @@ fn subject(cx: &Context, part: &Part) -> String {
     }
 }
 
-fn first_free(wishes: &[String], taken: &mut HashSet<String>) -> String {
-    let wishes = Vec::from_iter(wishes.iter().map(|wish| value_name(wish, |_| false)));
+fn first_free(preferred_names: &[String], taken: &mut HashSet<String>) -> String {
+    let preferred_names = Vec::from_iter(preferred_names.iter().map(|preferred| value_name(preferred, |_| false)));
     let is_usable =
         |name: &String| !TAKEN.contains(&name.as_str()) && !is_device(name) && !name.starts_with("terrabind_");
-    let stem = wishes.iter().find(|name| is_usable(name)).map_or("part", |name| name.trim_end_matches('_'));
-    let mut names = wishes.iter().cloned().chain((2..).map(|number| format!("{stem}_{number}")));
+    let stem = preferred_names.iter().find(|name| is_usable(name)).map_or("part", |name| name.trim_end_matches('_'));
+    let mut names = preferred_names.iter().cloned().chain((2..).map(|number| format!("{stem}_{number}")));
     names.find(|name| is_usable(name) && taken.insert(name.clone())).unwrap_or_default()
 }

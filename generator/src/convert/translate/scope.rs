@@ -9,7 +9,7 @@ pub struct Scope {
     pub declared: Vec<Option<Value>>,
     /// What loops and blocks have bound, innermost last.
     pub bound: Vec<(String, Bound)>,
-    pub outline: Option<Outline>,
+    pub hoisted: Option<HoistedBlocks>,
     /// Within `try` and `can`, where an attribute need not exist.
     pub is_tolerant: bool,
     /// Within a `dynamic` block, whose mistakes the engine finds only once it has an item.
@@ -34,7 +34,7 @@ pub enum Bound {
 }
 
 /// The blocks that were taken out of one element, innermost first.
-pub struct Outline {
+pub struct HoistedBlocks {
     /// The indexes of the element's crate and module.
     pub root: (usize, usize),
     /// How many names the element itself has in scope. A block under a loop has more, and must stay there.
@@ -50,7 +50,7 @@ impl Scope {
     /// Whether a Rust name is taken by a closure's parameter or a block's `let`.
     pub fn uses(&self, name: &str) -> bool {
         let uses = |value: &Value| value.code.free_names().contains(name);
-        self.outline.iter().flat_map(|outline| &outline.parts).any(|(part, _)| part == name)
+        self.hoisted.iter().flat_map(|hoisted| &hoisted.parts).any(|(part, _)| part == name)
             || self.bound.iter().any(|(_, bound)| match bound {
                 Bound::Value(value) => uses(value),
                 Bound::Parts(parts) => parts.iter().any(|(_, value)| uses(value)),

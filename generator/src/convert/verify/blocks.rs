@@ -10,7 +10,7 @@ use crate::convert::input::installed_version;
 use crate::convert::mirror::contents::{SYNTHESIZED, is_configuration};
 use crate::convert::paths::{Paths, Place, Position, called_folder, pin, read_module, rewrite};
 use crate::input::module::OutputTypes;
-use crate::input::typing::{Typing, ValueType};
+use crate::input::typing::{InferredType, Typing};
 use crate::support::error::Error;
 use crate::support::paths::list;
 use terrabind_hcl::Location;
@@ -114,16 +114,17 @@ fn normal_blocks(
         let source = item.block.body.get("source")?.text()?;
         session.jobs.iter().find(|job| job.module().is_some_and(|it| it.call.source == source))?.model().ok()
     };
-    let outputs_of =
-        |item: &Item| called_folder(root, folder, item).map_or(ValueType::Any, |it| outputs.of_folder(&root.join(it)));
+    let outputs_of = |item: &Item| {
+        called_folder(root, folder, item).map_or(InferredType::Any, |it| outputs.of_folder(&root.join(it)))
+    };
     let typing = Typing::new(config, session.schemas, &outputs_of);
     let inputs_of = |item: &Item| match called_folder(root, folder, item) {
         Some(called) => {
             let module = read_module(&root.join(called))?;
             let variables = module.items.iter().filter(|item| item.role == Role::Variable);
-            Some(ValueType::object(variables.map(|it| (it.name().to_owned(), typing.declared(it)))))
+            Some(InferredType::object(variables.map(|it| (it.name().to_owned(), typing.declared(it)))))
         }
-        None => fetched(item).map(|model| ValueType::of_members(&model.roots[0].members, &model.shapes)),
+        None => fetched(item).map(|model| InferredType::of_members(&model.roots[0].members, &model.shapes)),
     };
     let module = Place::new(root, folder).module;
     let mut normalizer = Normalizer::new(config, &typing, session.schemas, shared_locals, &module, session.dialect);

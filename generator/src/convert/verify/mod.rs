@@ -49,7 +49,7 @@ impl Conversion {
         };
         let output = output.join(&stack.folder).components().collect::<PathBuf>();
         let original = Input::read(&self.input, self.engine.as_ref())?;
-        let converted = Input::read(&output, original.engine.as_ref())?;
+        let converted = Input::read_output(&output, original.engine.as_ref())?;
         let root = project_around(&project).unwrap_or(&project);
         let jobs = read_config(&root.join(CONFIG_FILE))?;
         let schemas = Schemas::new(jobs.iter().filter_map(Job::saved_schema));

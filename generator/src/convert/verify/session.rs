@@ -76,7 +76,8 @@ impl<'a> Session<'a> {
 
     /// A module's own files are left out, since they are compared by their meaning.
     fn digest(&self, path: &Path) -> String {
-        let of = |file: &PathBuf| Ok(format!("{file:?} {}", file_digest(&within(path, file))?));
+        let of =
+            |file: &PathBuf| Ok(digest([file.as_os_str().as_encoded_bytes()]) + &file_digest(&within(path, file))?);
         let parts = Contents::of(path, &[&self.project]).and_then(|contents| {
             contents.files.iter().filter(|file| !is_configuration(file)).map(of).collect::<Result<Vec<_>, Error>>()
         });

@@ -7,6 +7,7 @@ use quote::quote;
 
 use super::{GeneratedFile, MARKER, layout};
 
+/// The token for a name that is known to be valid.
 pub fn ident(name: &str) -> Ident {
     Ident::new(name, Span::call_site())
 }

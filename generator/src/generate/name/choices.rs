@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 
 use super::reserved;
 use crate::model::bindings::{Field, Variant};
-use crate::model::ident::{MAX_WISH, Namespace, pascal_case, suffixed};
+use crate::model::ident::{MAX_PREFERRED, Namespace, pascal_case, suffixed};
 use crate::model::{Head, Member};
 
 const SYMBOLS: [(char, &str); 6] =
     [('*', " Any "), ('<', " Less "), ('>', " Greater "), ('=', " Equal "), ('!', " Not "), ('+', " Plus ")];
 
 /// The name for the enum of `member` in the type `stem`. `handles` are in scope wherever a whole kind is imported.
-pub fn wish(stem: &str, member: &Member, namespace: &Namespace, handles: &HashSet<String>) -> String {
+pub fn preferred(stem: &str, member: &Member, namespace: &Namespace, handles: &HashSet<String>) -> String {
     let name = suffixed(&[stem, &pascal_case(&member.wire_name)].concat(), "");
     let is_taken = reserved::is_type(&name) || namespace.has(&name) || handles.contains(&name);
     if is_taken { suffixed(&name, "Value") } else { name }
@@ -61,7 +61,7 @@ fn variant(value: &str) -> String {
         }
         name += &pascal_case(word);
     }
-    name.truncate(MAX_WISH - 1);
+    name.truncate(MAX_PREFERRED - 1);
     match name.trim_end_matches('_') {
         "" => "Unnamed".to_owned(),
         "Self" => "Self_".to_owned(),

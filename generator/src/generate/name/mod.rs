@@ -52,9 +52,9 @@ pub fn root_names(roots: &[Root]) -> Vec<(String, String)> {
     let modules = Namespace::default().grant_values(&stems, is_reserved);
     let mut handles: Vec<_> = roots.iter().map(|root| handle(&root.head)).collect();
     // In the order of the modules, so that the type whose module kept its name keeps its handle too.
-    let mut wishes: Vec<_> = modules.iter().zip(&mut handles).collect();
-    wishes.sort();
-    Namespace::default().grant(wishes.into_iter().map(|(_, handle)| handle));
+    let mut preferred_names: Vec<_> = modules.iter().zip(&mut handles).collect();
+    preferred_names.sort();
+    Namespace::default().grant(preferred_names.into_iter().map(|(_, handle)| handle));
     modules.into_iter().zip(handles).collect()
 }
 

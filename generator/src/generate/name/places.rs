@@ -39,13 +39,14 @@ pub fn name_places(root: &Root, handle: &str, shapes: &Shapes<MergedShape>, hand
     namespace.grant(places.iter_mut().map(|place| &mut place.reference));
     namespace.grant(places.iter_mut().filter_map(|place| place.collection.as_mut().map(|(alias, _)| alias)));
 
-    let wishes = |stem: &str, members: &[Member]| {
+    let preferred_names = |stem: &str, members: &[Member]| {
         let listed = members.iter().filter(|member| member.allowed_values().is_some());
-        Vec::from_iter(listed.map(|member| choices::wish(stem, member, &namespace, handles)))
+        Vec::from_iter(listed.map(|member| choices::preferred(stem, member, &namespace, handles)))
     };
-    let mut enums = wishes(handle, &root.members);
+    let mut enums = preferred_names(handle, &root.members);
     for place in &mut places {
-        place.enums = place.builder.as_ref().map(|stem| wishes(stem, &shapes[place.shape].members)).unwrap_or_default();
+        place.enums =
+            place.builder.as_ref().map(|stem| preferred_names(stem, &shapes[place.shape].members)).unwrap_or_default();
     }
     namespace.grant(enums.iter_mut().chain(places.iter_mut().flat_map(|place| &mut place.enums)));
     Places { builder, identity: places.get(identity_index).cloned(), places, enums }

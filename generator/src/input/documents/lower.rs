@@ -1,11 +1,11 @@
-//! Outlines, reduced to shapes and members. What the model cannot hold is dynamic, at that member alone.
+//! Resolved schemas, reduced to shapes and members. What the model cannot hold is dynamic, at that member alone.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::outline::{JsonType, Others, Outline};
 use super::references::References;
+use super::resolved::{JsonType, Others, ResolvedSchema};
 use super::resource;
 use super::schema::Reader;
 use crate::model::rule::{Rule, sorted};
@@ -56,13 +56,13 @@ impl Lowering {
 
     /// The root of a JSON Schema.
     pub fn value(&mut self, name: &str, files: &BTreeMap<String, Value>) -> Result<()> {
-        let mut outline = self.outline(files.get("").unwrap_or(&Value::Null), References::new(files))?;
-        let description = outline.description.clone();
+        let mut resolved = self.resolved(files.get("").unwrap_or(&Value::Null), References::new(files))?;
+        let description = resolved.description.clone();
         loop {
-            outline = match (outline.single_type(), &outline.items, &outline.others) {
+            resolved = match (resolved.single_type(), &resolved.items, &resolved.others) {
                 (Some(JsonType::Array), Some(item), _) => *item.clone(),
                 (Some(JsonType::Object), _, Others::Allowed(item))
-                    if outline.properties.is_empty() && !item.properties.is_empty() =>
+                    if resolved.properties.is_empty() && !item.properties.is_empty() =>
                 {
                     *item.clone()
                 }
@@ -78,7 +78,7 @@ impl Lowering {
                 .notes
                 .insert("The schema describes a collection, and the builder makes one of its items.".to_owned());
         }
-        let members = self.members(outline)?;
+        let members = self.members(resolved)?;
         self.root(
             Head::new(Kind::Value, name.to_owned(), name.to_owned(), About { description, ..About::default() }),
             members,
@@ -87,11 +87,11 @@ impl Lowering {
         Ok(())
     }
 
-    pub(super) fn outline<'a>(&mut self, schema: &'a Value, references: References<'a>) -> Result<Outline> {
+    pub(super) fn resolved<'a>(&mut self, schema: &'a Value, references: References<'a>) -> Result<ResolvedSchema> {
         let mut reader = Reader::new(references);
-        let outline = reader.read_top(schema)?;
+        let resolved = reader.read_top(schema)?;
         self.lowered.notes.append(&mut reader.notes);
-        Ok(outline)
+        Ok(resolved)
     }
 
     pub(super) fn root(&mut self, head: Head, members: Vec<Member>, identity: Option<Member>) {
@@ -110,7 +110,7 @@ impl Lowering {
     }
 
     /// Of an object, with the one that stands for all other keys.
-    pub(super) fn members(&mut self, mut object: Outline) -> Result<Vec<Member>> {
+    pub(super) fn members(&mut self, mut object: ResolvedSchema) -> Result<Vec<Member>> {
         if self.level == MAX_LEVELS {
             return Err(format!("its objects are nested deeper than {MAX_LEVELS} levels, the limit"));
         }
@@ -130,60 +130,61 @@ impl Lowering {
         members
     }
 
-    fn is_open(&self, object: &Outline) -> bool {
+    fn is_open(&self, object: &ResolvedSchema) -> bool {
         matches!(object.others, Others::Allowed(_)) || matches!(object.others, Others::Unstated) && !self.prunes
     }
 
-    fn member(&mut self, is_listed: bool, name: String, mut outline: Outline) -> Result<Member> {
+    fn member(&mut self, is_listed: bool, name: String, mut resolved: ResolvedSchema) -> Result<Member> {
         // A required setter could not take the null.
-        let is_nullable = outline.likely_types().is_some_and(|types| types.contains(&JsonType::Null));
-        let is_required = is_listed && outline.default.is_none() && !is_nullable && !self.is_all_optional;
-        let default = outline
+        let is_nullable = resolved.likely_types().is_some_and(|types| types.contains(&JsonType::Null));
+        let is_required = is_listed && resolved.default.is_none() && !is_nullable && !self.is_all_optional;
+        let default = resolved
             .default
             .as_ref()
             .map(Value::to_string)
             .filter(|it| it.len() <= MAX_QUOTED_DEFAULT && !it.contains('`'));
         let default = default.map(|text| format!("The default is `{text}`.")).unwrap_or_default();
-        let description = format!("{}\n\n{default}", outline.description.trim_end()).trim().to_owned();
-        let about = About { description, deprecation: outline.is_deprecated.then(String::new), ..About::default() };
-        let count =
-            |bound: Option<f64>| bound.filter(|_| outline.single_type() == Some(JsonType::Array)).unwrap_or(0.0) as u32;
+        let description = format!("{}\n\n{default}", resolved.description.trim_end()).trim().to_owned();
+        let about = About { description, deprecation: resolved.is_deprecated.then(String::new), ..About::default() };
+        let count = |bound: Option<f64>| {
+            bound.filter(|_| resolved.single_type() == Some(JsonType::Array)).unwrap_or(0.0) as u32
+        };
         // A list of at most one would pass for its item, until the bound is raised.
         let (min_items, max_items) =
-            (count(outline.item_count.least), count(outline.item_count.most.filter(|most| *most > 1.0)));
+            (count(resolved.item_count.least), count(resolved.item_count.most.filter(|most| *most > 1.0)));
 
         let mut layers = Vec::new();
         let leaf = loop {
-            let (layer, item) = match (outline.single_type(), &mut outline) {
+            let (layer, item) = match (resolved.single_type(), &mut resolved) {
                 (Some(JsonType::Array | JsonType::Object), _) if layers.len() == MAX_LAYERS => {
                     break Leaf::Scalar(Scalar::Dynamic);
                 }
                 (Some(JsonType::Array), array) => (Layer::List, array.items.take().unwrap_or_default()),
-                (Some(JsonType::Object), Outline { properties, others: Others::Allowed(item), .. })
+                (Some(JsonType::Object), ResolvedSchema { properties, others: Others::Allowed(item), .. })
                     if properties.is_empty() && item.likely_types().is_some() =>
                 {
                     (Layer::Map, std::mem::take(item))
                 }
-                (Some(JsonType::Object), _) => break self.object(std::mem::take(&mut outline))?,
+                (Some(JsonType::Object), _) => break self.object(std::mem::take(&mut resolved))?,
                 (Some(JsonType::String), _) => break Leaf::Scalar(Scalar::String),
                 (Some(JsonType::Number), _) => break Leaf::Scalar(Scalar::Number),
                 (Some(JsonType::Bool), _) => break Leaf::Scalar(Scalar::Bool),
                 _ => break Leaf::Scalar(Scalar::Dynamic),
             };
             layers.push(layer);
-            outline = *item;
+            resolved = *item;
         };
         self.lowered.members += 1;
         self.lowered.dynamic += usize::from(leaf == Leaf::Scalar(Scalar::Dynamic));
         let presence = if is_required { Presence::Required } else { Presence::Optional };
         Ok(Member {
             about,
-            rules: rules(leaf, &outline),
+            rules: rules(leaf, &resolved),
             ..Member::new(name, Type { layers, leaf, min_items, max_items }, presence)
         })
     }
 
-    fn object(&mut self, mut object: Outline) -> Result<Leaf> {
+    fn object(&mut self, mut object: ResolvedSchema) -> Result<Leaf> {
         if object.properties.is_empty() && (self.is_open(&object) || object.is_embedded_resource) {
             return Ok(Leaf::Scalar(Scalar::Dynamic));
         }
@@ -209,7 +210,7 @@ fn in_order(mut members: Vec<Member>) -> Vec<Member> {
     members
 }
 
-fn rules(leaf: Leaf, Outline { values, range, length, pattern, .. }: &Outline) -> Vec<Rule> {
+fn rules(leaf: Leaf, ResolvedSchema { values, range, length, pattern, .. }: &ResolvedSchema) -> Vec<Rule> {
     let listed = values.iter().flatten().filter(|value| !value.is_null());
     let rules = match leaf {
         Leaf::Scalar(Scalar::String) => {

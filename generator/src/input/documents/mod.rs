@@ -2,8 +2,8 @@
 
 mod definition;
 mod lower;
-mod outline;
 mod references;
+mod resolved;
 mod resource;
 mod schema;
 mod text;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
+use url::Url;
 
 use super::text;
 use crate::support::error::Error;
@@ -101,9 +102,9 @@ impl<'a> References<'a> {
         let (target, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let file = file_of(from.file, target);
         let beside = file.as_deref().and_then(|file| self.files.get_key_value(file));
-        let own_url = id_of(from.resource).filter(|id| id.contains("://"));
-        let absolute = own_url.and_then(|id| Some(format!("{}/{target}", id.rsplit_once('/')?.0)));
-        let named = self.named.get(target).or_else(|| self.named.get(absolute.as_ref()?));
+        let own_url = id_of(from.resource).and_then(|id| Url::parse(id).ok()).filter(|url| !url.cannot_be_a_base());
+        let absolute = own_url.as_ref().and_then(|url| url.join(target).ok());
+        let named = self.named.get(target).or_else(|| self.named.get(absolute.as_ref()?.as_str()));
         let base = match (beside, named, file) {
             _ if target.is_empty() => from,
             (Some((file, top)), ..) => Base { file, top, resource: top },

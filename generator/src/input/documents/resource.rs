@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::definition::Definition;
 use super::lower::{Lowering, Result, other_keys, scalar};
-use super::outline::{JsonType, Others, Outline};
 use super::references::References;
+use super::resolved::{JsonType, Others, ResolvedSchema};
 use super::schema::Reader;
 use crate::model::rule::Rule;
 use crate::model::{About, Head, Kind, Layer, Leaf, Member, Notation, Presence, Role, Scalar, Type};
@@ -18,9 +18,9 @@ impl Lowering {
 
     fn roots(&mut self, definition: &Definition) -> Result<()> {
         let Definition { group, version, kind, is_namespaced, deprecation, schema } = definition;
-        let mut outline = self.outline(schema, References::default())?;
+        let mut resolved = self.resolved(schema, References::default())?;
         let about =
-            About { description: outline.description.clone(), deprecation: deprecation.clone(), ..About::default() };
+            About { description: resolved.description.clone(), deprecation: deprecation.clone(), ..About::default() };
         let group_version = Some((group.clone(), version.clone()));
         let head = |of| Head {
             group_version: group_version.clone(),
@@ -29,15 +29,15 @@ impl Lowering {
         let identity = |names: [&str; 2]| [constant(names[0], &format!("{group}/{version}")), constant(names[1], kind)];
 
         for own in ["apiVersion", "kind", "metadata"] {
-            outline.properties.remove(own);
-            outline.required.remove(own);
+            resolved.properties.remove(own);
+            resolved.required.remove(own);
         }
-        if schema.is_null() || outline.properties.is_empty() && matches!(outline.others, Others::Allowed(_)) {
-            outline.others = Others::Allowed(Box::default());
-            outline.properties.extend(["spec", "status"].map(|name| (name.to_owned(), Outline::default())));
+        if schema.is_null() || resolved.properties.is_empty() && matches!(resolved.others, Others::Allowed(_)) {
+            resolved.others = Others::Allowed(Box::default());
+            resolved.properties.extend(["spec", "status"].map(|name| (name.to_owned(), ResolvedSchema::default())));
         }
         let document =
-            Vec::from_iter(self.members(outline)?.into_iter().map(|it| Member { is_in_document: true, ..it }));
+            Vec::from_iter(self.members(resolved)?.into_iter().map(|it| Member { is_in_document: true, ..it }));
 
         // The provider refuses a status, and leaves it out of what it reads back.
         let mut resource = Vec::from_iter(document.iter().filter(|it| it.wire_name != "status").cloned());
@@ -126,7 +126,7 @@ impl Lowering {
 }
 
 /// Gives an embedded resource the members that the server adds to its schema.
-pub fn embed(object: &mut Outline) {
+pub fn embed(object: &mut ResolvedSchema) {
     for name in ["apiVersion", "kind"] {
         object.properties.entry(name.to_owned()).or_default().types = Some([JsonType::String].into());
         object.required.insert(name.to_owned());
@@ -134,7 +134,7 @@ pub fn embed(object: &mut Outline) {
     object.properties.insert("metadata".to_owned(), known(&metadata(true)));
 }
 
-fn known(schema: &Value) -> Outline {
+fn known(schema: &Value) -> ResolvedSchema {
     Reader::new(References::default()).read_top(schema).expect("the schema is small, and has no reference")
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::outline::{Bounds, JsonType, Others, Outline};
 use super::references::{Base, Lookup, References, id_of};
+use super::resolved::{Bounds, JsonType, Others, ResolvedSchema};
 
 /// With every reference written out. A few lines that refer to each other can stand for billions.
 const MAX_SCHEMAS: usize = 500_000;
@@ -28,46 +28,46 @@ impl<'a> Reader<'a> {
         Self { references, trail: Vec::new(), count: 0, notes: BTreeSet::new() }
     }
 
-    pub fn read_top(&mut self, top: &'a Value) -> Result<Outline> {
+    pub fn read_top(&mut self, top: &'a Value) -> Result<ResolvedSchema> {
         self.read(top, Base { file: "", top, resource: top })
     }
 
-    fn read(&mut self, schema: &'a Value, mut base: Base<'a>) -> Result<Outline> {
+    fn read(&mut self, schema: &'a Value, mut base: Base<'a>) -> Result<ResolvedSchema> {
         self.count += 1;
         if self.count > MAX_SCHEMAS {
             return Err(format!("with its references written out, it has more than {MAX_SCHEMAS} parts, the limit"));
         } else if self.trail.len() == MAX_DEPTH {
             return Err(format!("with its references written out, it is more than {MAX_DEPTH} levels deep, the limit"));
         } else if *schema == false {
-            return Ok(Outline { types: Some(BTreeSet::new()), is_refused: true, ..Outline::default() });
+            return Ok(ResolvedSchema { types: Some(BTreeSet::new()), is_refused: true, ..ResolvedSchema::default() });
         } else if self.trail.iter().any(|outer| std::ptr::eq(*outer, schema)) {
-            return Ok(Outline::default());
+            return Ok(ResolvedSchema::default());
         }
         if id_of(schema).is_some_and(|id| !id.starts_with('#')) {
             base.resource = schema;
         }
         self.trail.push(schema);
-        let outline = self.combined(schema, base);
+        let resolved = self.combined(schema, base);
         self.trail.pop();
-        outline
+        resolved
     }
 
-    fn combined(&mut self, schema: &'a Value, base: Base<'a>) -> Result<Outline> {
-        let mut outline = annotations(schema);
+    fn combined(&mut self, schema: &'a Value, base: Base<'a>) -> Result<ResolvedSchema> {
+        let mut resolved = annotations(schema);
         if let Some(reference) = schema["$ref"].as_str() {
-            outline = outline.and(self.follow(reference, base)?);
+            resolved = resolved.and(self.follow(reference, base)?);
             // Before 2019, nothing beside a reference counts.
             if base.top["$schema"].as_str().is_some_and(|draft| draft.contains("draft-0")) {
-                return Ok(outline);
+                return Ok(resolved);
             }
         }
-        outline = outline.and(self.own(schema, base)?);
+        resolved = resolved.and(self.own(schema, base)?);
         for part in list(&schema["allOf"]) {
-            outline = outline.and(self.read(part, base)?);
+            resolved = resolved.and(self.read(part, base)?);
         }
         for keyword in ["anyOf", "oneOf"] {
             let branches = list(&schema[keyword]).map(|branch| self.read(branch, base)).collect::<Result<Vec<_>>>()?;
-            outline = branches.into_iter().reduce(Outline::or).into_iter().fold(outline, Outline::and);
+            resolved = branches.into_iter().reduce(ResolvedSchema::or).into_iter().fold(resolved, ResolvedSchema::and);
         }
         // What holds only on a condition still tells which keys there are.
         let dependent = ["dependentSchemas", "dependencies"].iter().flat_map(|keyword| entries(&schema[keyword]));
@@ -77,18 +77,18 @@ impl<'a> Reader<'a> {
             .filter(|it| it.is_object())
         {
             for (name, property) in self.read(part, base)?.properties {
-                match outline.properties.remove(&name) {
+                match resolved.properties.remove(&name) {
                     Some(known) if known.is_tentative => {
-                        outline.properties.insert(name, known.or(property).tentative())
+                        resolved.properties.insert(name, known.or(property).tentative())
                     }
-                    known => outline.properties.insert(name, known.unwrap_or_else(|| property.tentative())),
+                    known => resolved.properties.insert(name, known.unwrap_or_else(|| property.tentative())),
                 };
             }
         }
-        Ok(outline)
+        Ok(resolved)
     }
 
-    fn follow(&mut self, reference: &str, base: Base<'a>) -> Result<Outline> {
+    fn follow(&mut self, reference: &str, base: Base<'a>) -> Result<ResolvedSchema> {
         let note = match self.references.find(reference, base) {
             Lookup::Found(schema, base) => return self.read(schema, base),
             Lookup::NoFile(file) => {
@@ -98,17 +98,18 @@ impl<'a> Reader<'a> {
             Lookup::Dangling => format!("{reference:?} leads nowhere"),
         };
         self.notes.insert(format!("The reference {note}, so any value fits there."));
-        Ok(Outline::default())
+        Ok(ResolvedSchema::default())
     }
 
-    fn own(&mut self, schema: &'a Value, base: Base<'a>) -> Result<Outline> {
+    fn own(&mut self, schema: &'a Value, base: Base<'a>) -> Result<ResolvedSchema> {
         let bounds = |least: &str, most: &str| Bounds { least: schema[least].as_f64(), most: schema[most].as_f64() };
         let is_tuple = schema["items"].is_array() || schema.get("prefixItems").is_some();
-        let items =
-            schema.get("items").map(|items| if is_tuple { Ok(Outline::default()) } else { self.read(items, base) });
+        let items = schema
+            .get("items")
+            .map(|items| if is_tuple { Ok(ResolvedSchema::default()) } else { self.read(items, base) });
         let properties = entries(&schema["properties"]).map(|(name, it)| Ok((name.clone(), self.read(it, base)?)));
         let properties = properties.collect::<Result<_>>()?;
-        Ok(Outline {
+        Ok(ResolvedSchema {
             types: types(schema),
             values: schema.get("const").map(|only| vec![only.clone()]).or_else(|| schema["enum"].as_array().cloned()),
             range: range(schema),
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
             required: list(&schema["required"]).filter_map(Value::as_str).map(str::to_owned).collect(),
             others: self.others(schema, base)?,
             is_embedded_resource: schema["x-kubernetes-embedded-resource"] == true,
-            ..Outline::default()
+            ..ResolvedSchema::default()
         })
     }
 
@@ -132,20 +133,26 @@ impl<'a> Reader<'a> {
             Some(Value::Bool(false)) if allowed.is_empty() => return Ok(Others::Refused),
             Some(Value::Bool(false)) => {}
             Some(schema) => allowed.push(self.read(schema, base)?),
-            None if schema["x-kubernetes-preserve-unknown-fields"] == true => allowed.push(Outline::default()),
+            None if schema["x-kubernetes-preserve-unknown-fields"] == true => allowed.push(ResolvedSchema::default()),
             // A key that matches no pattern is held to nothing.
-            None => allowed = allowed.into_iter().map(|it| Outline { is_tentative: false, ..it.tentative() }).collect(),
+            None => {
+                allowed =
+                    allowed.into_iter().map(|it| ResolvedSchema { is_tentative: false, ..it.tentative() }).collect()
+            }
         }
-        Ok(allowed.into_iter().reduce(Outline::or).map_or(Others::Unstated, |item| Others::Allowed(Box::new(item))))
+        Ok(allowed
+            .into_iter()
+            .reduce(ResolvedSchema::or)
+            .map_or(Others::Unstated, |item| Others::Allowed(Box::new(item))))
     }
 }
 
-fn annotations(schema: &Value) -> Outline {
-    Outline {
+fn annotations(schema: &Value) -> ResolvedSchema {
+    ResolvedSchema {
         description: schema["description"].as_str().or(schema["title"].as_str()).unwrap_or_default().to_owned(),
         default: schema.get("default").cloned(),
         is_deprecated: schema["deprecated"] == true,
-        ..Outline::default()
+        ..ResolvedSchema::default()
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::interface::Interface;
-use crate::input::typing::{SavedSchema, Schemas, Typing, ValueType};
+use crate::input::typing::{InferredType, SavedSchema, Schemas, Typing};
 use crate::model::module_source::ModuleSource;
 use crate::support::error::Error;
 use crate::support::workers::on_workers;
@@ -60,7 +60,7 @@ fn local_source(call: &Item) -> Option<String> {
 /// Works out each folder once.
 pub struct OutputTypes<'a> {
     schemas: &'a Schemas,
-    folders: RefCell<HashMap<PathBuf, ValueType>>,
+    folders: RefCell<HashMap<PathBuf, InferredType>>,
 }
 
 impl<'a> OutputTypes<'a> {
@@ -69,45 +69,45 @@ impl<'a> OutputTypes<'a> {
     }
 
     /// An object with an attribute for each output, or any value if the files are no one configuration.
-    pub fn of_folder(&self, folder: &Path) -> ValueType {
-        let Ok(folder) = folder.canonicalize() else { return ValueType::Any };
+    pub fn of_folder(&self, folder: &Path) -> InferredType {
+        let Ok(folder) = folder.canonicalize() else { return InferredType::Any };
         if let Some(known) = self.folders.borrow().get(&folder) {
             return known.clone();
         }
         // What a module that calls itself meets.
-        self.folders.borrow_mut().insert(folder.clone(), ValueType::Any);
+        self.folders.borrow_mut().insert(folder.clone(), InferredType::Any);
         let files = files::in_folder(&folder, Dialect::Either).unwrap_or_default();
-        let Ok(config) = Configuration::read(&files, |_| true) else { return ValueType::Any };
+        let Ok(config) = Configuration::read(&files, |_| true) else { return InferredType::Any };
         let called = |item: &Item| match local_source(item) {
             Some(source) => self.of_folder(&folder.join(source)),
-            None => ValueType::Any,
+            None => InferredType::Any,
         };
         let typing = Typing::new(&config, self.schemas, &called);
         let outputs = config.items.iter().filter(|item| item.role == Role::Output);
-        let ty = ValueType::object(outputs.map(|output| (output.name().to_owned(), typing.declared(output))));
+        let ty = InferredType::object(outputs.map(|output| (output.name().to_owned(), typing.declared(output))));
         self.folders.borrow_mut().insert(folder.clone(), ty.clone());
         ty
     }
 }
 
 /// As a variable would declare it. `room` is the number of attributes that may still be named.
-fn constraint(ty: &ValueType, levels: usize, room: &mut usize) -> String {
+fn constraint(ty: &InferredType, levels: usize, room: &mut usize) -> String {
     let mut of_items = |word: &str| format!("{word}({})", constraint(&ty.item(), levels - 1, room));
     match ty {
-        ValueType::String => "string".to_owned(),
-        ValueType::Number => "number".to_owned(),
-        ValueType::Bool => "bool".to_owned(),
+        InferredType::String => "string".to_owned(),
+        InferredType::Number => "number".to_owned(),
+        InferredType::Bool => "bool".to_owned(),
         // A list is indexed otherwise than a set, so Rust must know which it is.
-        ValueType::Any | ValueType::Null | ValueType::Sequence(_) => "any".to_owned(),
+        InferredType::Any | InferredType::Null | InferredType::Sequence(_) => "any".to_owned(),
         _ if levels == 0 => "any".to_owned(),
-        ValueType::List(_) | ValueType::Tuple(_) => of_items("list"),
-        ValueType::Set(_) => of_items("set"),
-        ValueType::Object(attributes) if attributes.is_empty() || !attributes.keys().all(|name| is_bare(name)) => {
+        InferredType::List(_) | InferredType::Tuple(_) => of_items("list"),
+        InferredType::Set(_) => of_items("set"),
+        InferredType::Object(attributes) if attributes.is_empty() || !attributes.keys().all(|name| is_bare(name)) => {
             of_items("map")
         }
-        ValueType::Map(_) => of_items("map"),
-        ValueType::Object(attributes) if attributes.len() > *room => "any".to_owned(),
-        ValueType::Object(attributes) => {
+        InferredType::Map(_) => of_items("map"),
+        InferredType::Object(attributes) if attributes.len() > *room => "any".to_owned(),
+        InferredType::Object(attributes) => {
             *room -= attributes.len();
             let attributes =
                 attributes.iter().map(|(name, it)| format!("{name} = {}", constraint(&it.ty, levels - 1, room)));

@@ -4,7 +4,7 @@ mod folder;
 mod import;
 mod item;
 mod lines;
-mod outline;
+mod parsed;
 mod placing;
 mod prose;
 mod saved;
@@ -18,7 +18,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 pub use self::folder::{FOLDERS, page_folders};
-use self::outline::Outline;
+use self::parsed::ParsedPage;
 pub use self::saved::{Documentation, Entry, Texts};
 use crate::model::{Kind, Provider, Root};
 use crate::support::error::Error;
@@ -28,7 +28,8 @@ pub fn read(repository: &Path, provider: &Provider) -> Result<BTreeMap<String, E
     let mut entries = BTreeMap::new();
     for roots in provider.roots.chunk_by(|a, b| a.head.kind == b.head.kind) {
         let files = folder::read(repository, roots[0].head.kind)?;
-        let pages: BTreeMap<_, _> = files.par_iter().map(|(name, text)| (name.as_str(), Outline::of(text))).collect();
+        let pages: BTreeMap<_, _> =
+            files.par_iter().map(|(name, text)| (name.as_str(), ParsedPage::of(text))).collect();
         let mut by_subject = BTreeMap::new();
         for (name, page) in &pages {
             for subject in &page.subjects {
@@ -50,7 +51,7 @@ pub fn read(repository: &Path, provider: &Provider) -> Result<BTreeMap<String, E
     Ok(entries)
 }
 
-fn entry(name: &str, page: &Outline, root: &Root, provider: &Provider) -> Entry {
+fn entry(name: &str, page: &ParsedPage, root: &Root, provider: &Provider) -> Entry {
     let mut entry = Entry { page: name.to_owned(), ..Entry::default() };
     // A function's schema says all that its page does.
     if root.signature.is_none() {

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::address::Address;
 use crate::support::error::Error;
-use crate::support::stored;
-use crate::support::text::decode;
+use crate::support::text::read_text;
 
 const FORMAT: u32 = 1;
 
@@ -85,20 +84,17 @@ impl Documentation {
             true => refuse(format!("the JSON breaks off at line {}: the file is truncated", error.line())),
             false => refuse(format!("this is not the documentation that terrabind saves: {error}")),
         };
-        let decoded = match stored::read(path) {
+        let text = match read_text(path) {
             Err(Error::Io { cause, .. }) => return Err(refuse(format!("it cannot be read: {cause}"))),
-            bytes => decode(&bytes?),
+            text => text?,
         };
-        let Versioned { format } = serde_json::from_str(&decoded.text).map_err(unreadable)?;
+        let Versioned { format } = serde_json::from_str(&text).map_err(unreadable)?;
         if format != FORMAT {
             return Err(refuse(format!(
                 "it has format {format}, and this terrabind reads {FORMAT}: upgrade terrabind"
             )));
         }
-        if let Some(damage) = decoded.damage {
-            return Err(Error::in_file(path, format!("it {damage}")));
-        }
-        let saved: Self = serde_json::from_str(&decoded.text).map_err(unreadable)?;
+        let saved: Self = serde_json::from_str(&text).map_err(unreadable)?;
         if saved.provider != short(provider) {
             return Err(refuse(format!("it documents {}, not {}", saved.provider.escape_debug(), short(provider))));
         }

@@ -1,7 +1,7 @@
 //! Which blocks the words before a list say that it is about.
 
 use super::item::path;
-use super::outline::List;
+use super::parsed::List;
 
 #[derive(Default)]
 pub struct Subject {

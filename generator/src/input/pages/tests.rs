@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::outline::Outline;
+use super::parsed::ParsedPage;
 use super::{Entry, entry};
 use crate::input::provider::lower::lower;
 use crate::input::provider::parse::{choose, parse};
@@ -25,7 +25,7 @@ fn read(paths: &str, page: &str) -> Entry {
     let schema = json!({ "format_version": "1.0", "provider_schemas": { "acme/p": provider } }).to_string();
     let (address, json) = choose(parse(schema.as_bytes()).unwrap(), None).unwrap();
     let provider = lower(address, json).unwrap();
-    entry("thing", &Outline::of(page), &provider.roots[1], &provider)
+    entry("thing", &ParsedPage::of(page), &provider.roots[1], &provider)
 }
 
 #[track_caller]

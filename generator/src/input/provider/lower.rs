@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::input::provider::parse::json::{self, Nesting, Table, ValueType};
+use crate::input::provider::parse::json::{self, CtyType, Nesting, Table};
 use crate::model::address::Address;
 use crate::model::{
     About, Head, Kind, Layer, Leaf, MAX_LAYERS, MAX_LEVELS, Member, Notation, Origin, Presence, Provider, Root, Shapes,
@@ -115,7 +115,7 @@ impl Lowering {
         let mut members = function.parameters.into_iter().map(|p| self.parameter(p)).collect::<Result<Vec<_>>>()?;
         let is_variadic = function.variadic_parameter.is_some();
         if let Some(parameter) = function.variadic_parameter {
-            let value_type = ValueType::Collection(Layer::List, Box::new(parameter.value_type));
+            let value_type = CtyType::Collection(Layer::List, Box::new(parameter.value_type));
             members.push(self.parameter(json::Parameter { value_type, is_nullable: false, ..parameter })?);
         }
         let result = self.field(String::new(), function.return_type, Presence::Computed)?;
@@ -176,24 +176,24 @@ impl Lowering {
         Ok(Member { about, ..Member::new(name, ty, presence) })
     }
 
-    fn field(&mut self, name: String, value_type: ValueType, presence: Presence) -> Result<Member> {
+    fn field(&mut self, name: String, value_type: CtyType, presence: Presence) -> Result<Member> {
         self.member(name, |this, name| Ok(Member::new(name, this.value_type(value_type)?, presence)))
     }
 
-    fn value_type(&mut self, mut value_type: ValueType) -> Result<Type> {
+    fn value_type(&mut self, mut value_type: CtyType) -> Result<Type> {
         let mut layers = Vec::new();
         let leaf = loop {
             match value_type {
-                ValueType::Collection(..) if layers.len() == MAX_LAYERS => {
+                CtyType::Collection(..) if layers.len() == MAX_LAYERS => {
                     return Err(self.malformed(format!("its type nests more than {MAX_LAYERS} collections, the limit")));
                 }
-                ValueType::Collection(layer, element) => {
+                CtyType::Collection(layer, element) => {
                     layers.push(layer);
                     value_type = *element;
                 }
-                ValueType::Scalar(scalar) => break Leaf::Scalar(scalar),
-                ValueType::Object(fields) => break self.fields(Notation::Object, fields, Presence::Optional)?,
-                ValueType::Tuple(items) => {
+                CtyType::Scalar(scalar) => break Leaf::Scalar(scalar),
+                CtyType::Object(fields) => break self.fields(Notation::Object, fields, Presence::Optional)?,
+                CtyType::Tuple(items) => {
                     let by_name: BTreeMap<_, _> = (0_usize..).map(|index| index.to_string()).zip(items).collect();
                     break self.fields(Notation::Tuple, by_name, Presence::Required)?;
                 }
@@ -205,7 +205,7 @@ impl Lowering {
     fn fields(
         &mut self,
         notation: Notation,
-        fields: impl IntoIterator<Item = (String, ValueType)>,
+        fields: impl IntoIterator<Item = (String, CtyType)>,
         presence: Presence,
     ) -> Result<Leaf> {
         self.shape(notation, |this| fields.into_iter().map(|(name, ty)| this.field(name, ty, presence)).collect())

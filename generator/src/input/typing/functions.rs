@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::value_type::{AttributeType, Attributes, OTHERS, ValueType};
+use super::inferred_type::{AttributeType, Attributes, InferredType, OTHERS};
 use terrabind_hcl::functions::signature;
 use terrabind_hcl::functions::signature::Type;
 use terrabind_hcl::tree::{Call, Term};
 
 /// `types` are those of the arguments.
-pub fn result(call: &Call, mut types: Vec<ValueType>) -> ValueType {
+pub fn result(call: &Call, mut types: Vec<InferredType>) -> InferredType {
     types.last_mut().filter(|_| call.expands).into_iter().for_each(|last| *last = last.item());
     match (call.name.as_str(), &types[..]) {
         ("merge", _) => merged(call, &types),
@@ -16,32 +16,32 @@ pub fn result(call: &Call, mut types: Vec<ValueType>) -> ValueType {
             let key = call.arguments[1].text();
             match key.and_then(|key| map.attribute(key)) {
                 Some(attribute) if !attribute.may_be_absent => attribute.ty.clone(),
-                _ => ValueType::any_of([map.at(key)].into_iter().chain(default.iter().cloned())),
+                _ => InferredType::any_of([map.at(key)].into_iter().chain(default.iter().cloned())),
             }
         }
-        ("flatten", [lists]) => ValueType::List(leaf(lists).into()),
+        ("flatten", [lists]) => InferredType::List(leaf(lists).into()),
         // Its result is a set if any argument is one.
         ("setproduct", _) => {
             let combination = match call.expands {
-                true => ValueType::List(ValueType::any_of(types.iter().map(ValueType::item)).into()),
-                false => ValueType::Tuple(types.iter().map(ValueType::item).collect()),
+                true => InferredType::List(InferredType::any_of(types.iter().map(InferredType::item)).into()),
+                false => InferredType::Tuple(types.iter().map(InferredType::item).collect()),
             };
-            ValueType::Sequence(combination.into())
+            InferredType::Sequence(combination.into())
         }
-        (name, _) => signature(name).map_or(ValueType::Any, |signature| {
+        (name, _) => signature(name).map_or(InferredType::Any, |signature| {
             let last = signature.parameters.last().into_iter().cycle();
             let parameters = signature.parameters.iter().chain(last).zip(&types);
-            let item = ValueType::any_of(parameters.filter_map(|(parameter, ty)| bind(&parameter.ty, ty)));
+            let item = InferredType::any_of(parameters.filter_map(|(parameter, ty)| bind(&parameter.ty, ty)));
             instance(&signature.result, &item)
         }),
     }
 }
 
-fn merged(call: &Call, types: &[ValueType]) -> ValueType {
+fn merged(call: &Call, types: &[InferredType]) -> InferredType {
     let mut known = Attributes::new();
-    for (argument, ty) in call.arguments.iter().zip(types).filter(|(_, ty)| **ty != ValueType::Null) {
+    for (argument, ty) in call.arguments.iter().zip(types).filter(|(_, ty)| **ty != InferredType::Null) {
         let attributes = match ty {
-            ValueType::Object(attributes) => attributes.clone(),
+            InferredType::Object(attributes) => attributes.clone(),
             _ => Rc::new([(OTHERS.to_owned(), ty.item().into())].into()),
         };
         if let Some(others) = attributes.get(OTHERS) {
@@ -58,21 +58,21 @@ fn merged(call: &Call, types: &[ValueType]) -> ValueType {
         }
     }
     match known.get(OTHERS) {
-        Some(others) if known.len() == 1 => ValueType::Map(others.ty.clone().into()),
-        _ => ValueType::Object(Rc::new(known)),
+        Some(others) if known.len() == 1 => InferredType::Map(others.ty.clone().into()),
+        _ => InferredType::Object(Rc::new(known)),
     }
 }
 
-fn leaf(ty: &ValueType) -> ValueType {
+fn leaf(ty: &InferredType) -> InferredType {
     match ty {
-        ValueType::Tuple(items) => ValueType::any_of(items.iter().map(leaf)),
+        InferredType::Tuple(items) => InferredType::any_of(items.iter().map(leaf)),
         _ if ty.is_sequence() => leaf(&ty.item()),
         _ => ty.clone(),
     }
 }
 
 /// What `T` is, if `pattern` has one.
-fn bind(pattern: &Type, ty: &ValueType) -> Option<ValueType> {
+fn bind(pattern: &Type, ty: &InferredType) -> Option<InferredType> {
     match pattern.item() {
         Some(inner) => bind(inner, &ty.item()),
         None => matches!(pattern, Type::Item | Type::Keyed).then(|| ty.clone()),
@@ -80,17 +80,17 @@ fn bind(pattern: &Type, ty: &ValueType) -> Option<ValueType> {
 }
 
 /// `pattern` with `item` for its `T`.
-pub fn instance(pattern: &Type, item: &ValueType) -> ValueType {
+pub fn instance(pattern: &Type, item: &InferredType) -> InferredType {
     let inner = |inner| Rc::new(instance(inner, item));
     match pattern {
-        Type::String => ValueType::String,
-        Type::Number => ValueType::Number,
-        Type::Bool => ValueType::Bool,
-        Type::Any | Type::Named | Type::Leaf => ValueType::Any,
+        Type::String => InferredType::String,
+        Type::Number => InferredType::Number,
+        Type::Bool => InferredType::Bool,
+        Type::Any | Type::Named | Type::Leaf => InferredType::Any,
         Type::Item | Type::Keyed => item.clone(),
-        Type::Ordered(it) => ValueType::List(inner(it)),
-        Type::List(it) => ValueType::Sequence(inner(it)),
-        Type::Set(it) => ValueType::Set(inner(it)),
-        Type::Map(it) => ValueType::Map(inner(it)),
+        Type::Ordered(it) => InferredType::List(inner(it)),
+        Type::List(it) => InferredType::Sequence(inner(it)),
+        Type::Set(it) => InferredType::Set(inner(it)),
+        Type::Map(it) => InferredType::Map(inner(it)),
     }
 }

@@ -1,39 +1,39 @@
 //! The types of a configuration's values, as far as they follow from its variables and its providers' schemas.
 //!
-//! What is said of a value is true of it. Where that cannot be known, it is [`ValueType::Any`].
+//! What is said of a value is true of it. Where that cannot be known, it is [`InferredType::Any`].
 
 mod functions;
+mod inferred_type;
 mod schemas;
-mod value_type;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 
 pub use self::functions::instance;
+pub use self::inferred_type::{AttributeType, InferredType};
 pub use self::schemas::{SavedSchema, Schemas};
-pub use self::value_type::{AttributeType, ValueType};
 use crate::model::Kind;
 use terrabind_hcl::tree::{Expr, For, Operator, SPLAT_ITEM, Term, UnaryOperator};
 use terrabind_hcl::{Configuration, Constraint, Item, Role};
 
 /// The types of the names that loops and blocks have bound, innermost last.
-pub type Bindings = Vec<(String, ValueType)>;
+pub type Bindings = Vec<(String, InferredType)>;
 
 pub struct Typing<'a> {
     config: &'a Configuration,
     schemas: &'a Schemas,
     /// Gives the outputs of the module that an item calls.
-    outputs_of: &'a dyn Fn(&Item) -> ValueType,
-    items: RefCell<HashMap<usize, ValueType>>,
+    outputs_of: &'a dyn Fn(&Item) -> InferredType,
+    items: RefCell<HashMap<usize, InferredType>>,
 }
 
 impl<'a> Typing<'a> {
-    pub fn new(config: &'a Configuration, schemas: &'a Schemas, outputs_of: &'a dyn Fn(&Item) -> ValueType) -> Self {
+    pub fn new(config: &'a Configuration, schemas: &'a Schemas, outputs_of: &'a dyn Fn(&Item) -> InferredType) -> Self {
         Self { config, schemas, outputs_of, items: RefCell::default() }
     }
 
     /// The members that the provider's schema gives an item.
-    pub fn members(&self, item: &Item) -> Option<ValueType> {
+    pub fn members(&self, item: &Item) -> Option<InferredType> {
         let kind = match item.role {
             Role::Provider => Kind::Provider,
             Role::Resource => Kind::Resource,
@@ -47,41 +47,41 @@ impl<'a> Typing<'a> {
     }
 
     /// The type that a variable or an output declares, or else that of an output's or a local's value.
-    pub fn declared(&self, item: &Item) -> ValueType {
+    pub fn declared(&self, item: &Item) -> InferredType {
         let body = &item.block.body;
         match (body.get("type").map(Constraint::of_variable), body.get("value")) {
-            (Some(Ok(constraint)), _) => ValueType::of_constraint(&constraint),
+            (Some(Ok(constraint)), _) => InferredType::of_constraint(&constraint),
             (_, Some(value)) => self.of(value, &mut Vec::new()),
-            _ => ValueType::Any,
+            _ => InferredType::Any,
         }
     }
 
-    pub fn of(&self, expr: &Expr, bound: &mut Bindings) -> ValueType {
+    pub fn of(&self, expr: &Expr, bound: &mut Bindings) -> InferredType {
         let is_bound = |name: &str| bound.iter().any(|(own, _)| own == name);
         let starts_unbound = || expr.dotted().is_some_and(|path| !is_bound(path.split('.').next().unwrap_or_default()));
         if let Some(index) = self.config.named_by(expr).filter(|_| starts_unbound()) {
             return self.of_item(index);
         }
         match &expr.term {
-            Term::Null => ValueType::Null,
-            Term::Text(_) | Term::Template(_) | Term::Joined(_) => ValueType::String,
+            Term::Null => InferredType::Null,
+            Term::Text(_) | Term::Template(_) | Term::Joined(_) => InferredType::String,
             Term::Number(_) | Term::Unary(UnaryOperator::Negate, _) | Term::Binary(_, Operator::Arithmetic(_), _) => {
-                ValueType::Number
+                InferredType::Number
             }
-            Term::Bool(_) | Term::Unary(..) | Term::Binary(..) => ValueType::Bool,
-            Term::List(items) => ValueType::Tuple(items.iter().map(|item| self.of(item, bound)).collect()),
+            Term::Bool(_) | Term::Unary(..) | Term::Binary(..) => InferredType::Bool,
+            Term::List(items) => InferredType::Tuple(items.iter().map(|item| self.of(item, bound)).collect()),
             Term::Object(entries) => {
                 let values = Vec::from_iter(entries.iter().map(|(_, value)| self.of(value, bound)));
                 match entries.iter().map(|(key, _)| key.text().map(str::to_owned)).collect::<Option<Vec<_>>>() {
-                    Some(names) => ValueType::object(names.into_iter().zip(values)),
-                    None => ValueType::Map(ValueType::any_of(values).into()),
+                    Some(names) => InferredType::object(names.into_iter().zip(values)),
+                    None => InferredType::Map(InferredType::any_of(values).into()),
                 }
             }
             Term::Name(name) => match bound.iter().rfind(|(own, _)| own == name) {
                 Some((_, ty)) => ty.clone(),
-                None if name == "path" => ValueType::Map(ValueType::String.into()),
-                None if name == "terraform" => ValueType::object([("workspace".to_owned(), ValueType::String)]),
-                None => ValueType::Any,
+                None if name == "path" => InferredType::Map(InferredType::String.into()),
+                None if name == "terraform" => InferredType::object([("workspace".to_owned(), InferredType::String)]),
+                None => InferredType::Any,
             },
             Term::Attribute(parent, name) => self.of(parent, bound).at(Some(name)),
             Term::Index(parent, index) => self.of(parent, bound).at(match &index.term {
@@ -93,12 +93,12 @@ impl<'a> Typing<'a> {
                     all if all.is_sequence() => all.item(),
                     only => only,
                 };
-                ValueType::List(self.within(bound, [(SPLAT_ITEM.to_owned(), item)], path).into())
+                InferredType::List(self.within(bound, [(SPLAT_ITEM.to_owned(), item)], path).into())
             }
             Term::Call(call) => match call.of_provider() {
                 Some((provider, name)) => {
                     let function = self.schemas.function(&self.config.requirements.source(provider), name);
-                    function.map_or(ValueType::Any, |(_, result)| result)
+                    function.map_or(InferredType::Any, |(_, result)| result)
                 }
                 None => functions::result(call, call.arguments.iter().map(|it| self.of(it, bound)).collect()),
             },
@@ -106,9 +106,9 @@ impl<'a> Typing<'a> {
             Term::For(each) => {
                 let names = self.loop_bindings(each, bound);
                 match self.within(bound, names, &each.value) {
-                    item if each.is_grouped => ValueType::Map(ValueType::List(item.into()).into()),
-                    item if each.key.is_some() => ValueType::Map(item.into()),
-                    item => ValueType::List(item.into()),
+                    item if each.is_grouped => InferredType::Map(InferredType::List(item.into()).into()),
+                    item if each.key.is_some() => InferredType::Map(item.into()),
+                    item => InferredType::List(item.into()),
                 }
             }
         }
@@ -123,9 +123,9 @@ impl<'a> Typing<'a> {
     fn within(
         &self,
         bound: &mut Bindings,
-        names: impl IntoIterator<Item = (String, ValueType)>,
+        names: impl IntoIterator<Item = (String, InferredType)>,
         expr: &Expr,
-    ) -> ValueType {
+    ) -> InferredType {
         let outer = bound.len();
         bound.extend(names);
         let ty = self.of(expr, bound);
@@ -133,21 +133,21 @@ impl<'a> Typing<'a> {
         ty
     }
 
-    fn of_item(&self, index: usize) -> ValueType {
+    fn of_item(&self, index: usize) -> InferredType {
         if let Some(known) = self.items.borrow().get(&index) {
             return known.clone();
         }
         // What a cycle meets.
-        self.items.borrow_mut().insert(index, ValueType::Any);
+        self.items.borrow_mut().insert(index, InferredType::Any);
         let item = &self.config.items[index];
         let instance = match item.role {
             Role::Variable | Role::Local => self.declared(item),
             Role::Module => (self.outputs_of)(item),
-            _ => self.members(item).unwrap_or(ValueType::Any),
+            _ => self.members(item).unwrap_or(InferredType::Any),
         };
         let ty = match ["count", "for_each"].map(|name| item.block.body.get(name)) {
-            [Some(_), _] => ValueType::List(instance.into()),
-            [_, Some(_)] => ValueType::Map(instance.into()),
+            [Some(_), _] => InferredType::List(instance.into()),
+            [_, Some(_)] => InferredType::Map(instance.into()),
             _ => instance,
         };
         self.items.borrow_mut().insert(index, ty.clone());

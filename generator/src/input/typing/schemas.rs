@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::value_type::ValueType;
+use super::inferred_type::InferredType;
 use crate::input::provider::{self, BUILT_IN_SCHEMA};
 use crate::model::address::Address;
 use crate::model::{Kind, Provider, Root};
@@ -16,7 +16,7 @@ pub type SavedSchema = (Option<String>, PathBuf);
 pub struct Schemas {
     saved: Vec<(SavedSchema, OnceCell<Option<Provider>>)>,
     built_in: OnceCell<Option<Provider>>,
-    types: RefCell<HashMap<(String, Kind, String), Option<ValueType>>>,
+    types: RefCell<HashMap<(String, Kind, String), Option<InferredType>>>,
 }
 
 impl Schemas {
@@ -26,16 +26,17 @@ impl Schemas {
     }
 
     /// The members of a root. A provider's own configuration is found under any `name`.
-    pub fn members(&self, source: &str, kind: Kind, name: &str) -> Option<ValueType> {
-        let of =
-            || self.root(source, kind, name).map(|(provider, it)| ValueType::of_members(&it.members, &provider.shapes));
+    pub fn members(&self, source: &str, kind: Kind, name: &str) -> Option<InferredType> {
+        let of = || {
+            self.root(source, kind, name).map(|(provider, it)| InferredType::of_members(&it.members, &provider.shapes))
+        };
         self.types.borrow_mut().entry((source.to_owned(), kind, name.to_owned())).or_insert_with(of).clone()
     }
 
     /// The types of a provider function's parameters, and of its result.
-    pub fn function(&self, source: &str, name: &str) -> Option<(Vec<ValueType>, ValueType)> {
+    pub fn function(&self, source: &str, name: &str) -> Option<(Vec<InferredType>, InferredType)> {
         let (provider, root) = self.root(source, Kind::Function, name)?;
-        let (of, signature) = (|ty| ValueType::of_model(ty, &provider.shapes), root.signature.as_ref()?);
+        let (of, signature) = (|ty| InferredType::of_model(ty, &provider.shapes), root.signature.as_ref()?);
         let mut parameters = Vec::from_iter(root.members.iter().map(|member| of(&member.ty)));
         parameters.last_mut().filter(|_| signature.is_variadic).into_iter().for_each(|last| *last = last.item());
         Some((parameters, of(&signature.result.ty)))

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use tempfile::TempDir;
+use url::Url;
 
 use super::no_pages;
 use crate::input::pages::{FOLDERS, page_folders};
@@ -31,14 +32,25 @@ pub fn is_bare(folder: &Path) -> bool {
     folder.join("HEAD").is_file() && folder.join("objects").is_dir()
 }
 
+/// The URL is recorded in `terrabind.toml`. A user's name alone is a credential only over HTTP, where it may be a token.
+fn refuse_credentials(text: &str) -> Result<(), Error> {
+    // A path, or `user@host:path`.
+    if !text.contains("://") {
+        return Ok(());
+    }
+    // It is not shown, since nothing tells which part of it is secret.
+    let mut url = Url::parse(text).map_err(|cause| no_pages("the URL", &cause.to_string()))?;
+    if url.password().is_none() && (url.username().is_empty() || !url.scheme().starts_with("http")) {
+        return Ok(());
+    }
+    _ = (url.set_password(None), url.set_username("***"));
+    let problem = "the URL is recorded in terrabind.toml, so leave its credentials to a credential helper of git";
+    Err(no_pages(url.as_str(), problem))
+}
+
 /// A host asks for a password where there is no repository, which would only puzzle if the URL `is_guessed`.
 pub fn check_out(url: &str, version: Option<&str>, is_guessed: bool) -> Result<Checkout, Error> {
-    let authority =
-        url.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.split('/').next()?.rsplit_once('@')?.0)));
-    if let Some((_, user)) = authority.filter(|(scheme, user)| scheme.starts_with("http") || user.contains(':')) {
-        let problem = "the URL is recorded in terrabind.toml, so leave its credentials to a credential helper of git";
-        return Err(no_pages(&url.replacen(user, "***", 1), problem));
-    }
+    refuse_credentials(url)?;
     let version = version.ok_or_else(|| no_pages(url, "the engine named no version, so there is no tag to read"))?;
     let folder = TempDir::with_prefix("terrabind-").map_err(Error::io("write in", &env::temp_dir()))?;
     let git = |arguments: &[&str]| {

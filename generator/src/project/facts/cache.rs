@@ -1,9 +1,12 @@
 //! The facts that this user has learnt before, in any project.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
+use serde_json::json;
+
 use crate::input::facts::Facts;
-use crate::input::facts::learn::METHOD;
+use crate::learn::METHOD;
 use crate::model::address::Address;
 use crate::project::fetch::Fetched;
 use crate::support::cache;
@@ -18,8 +21,9 @@ pub struct Cache<'a> {
 impl<'a> Cache<'a> {
     pub fn of(address: &'a Address, fetched: &'a Fetched) -> Self {
         // A provider that somebody is working on keeps its version, but hardly its schema.
-        let (engine, version) = (fetched.engine.program().file_name(), fetched.version.as_deref());
-        let key = format!("{METHOD} {address} {version:?} {engine:?} {}\n", fetched.engine_version);
+        let (engine, version) =
+            (fetched.engine.program().file_name().map(OsStr::to_string_lossy), fetched.version.as_deref());
+        let key = json!([METHOD, address.to_string(), version, engine, fetched.engine_version]).to_string();
         let name = digest([&key, &fetched.schema]);
         let path = cache::path(&format!("facts/{name}.json")).filter(|_| version.is_some());
         Self { address, version, path }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use toml_edit::Array;
 
 use super::Plan;
-use super::pins::{self, Wish, follows_library, is_local, is_same_entry, is_same_subject, library_of};
+use super::pins::{self, Requirement, follows_library, is_local, is_same_entry, is_same_subject, library_of};
 use crate::generate::job::{Job, ProviderSettings, Subject};
 use crate::input::module::Interface;
 use crate::model::module_source::ModuleSource;
@@ -17,28 +17,29 @@ use crate::support::error::Error;
 use crate::support::stored;
 
 impl Plan<'_> {
-    pub(super) fn adopt(&mut self, wishes: &[Wish]) -> Result<(), Error> {
+    pub(super) fn adopt(&mut self, requirements: &[Requirement]) -> Result<(), Error> {
         // Whoever has a module's folder knows best where it is.
-        let (folders, others): (Vec<Wish>, Vec<Wish>) = wishes.iter().partition(|wish| is_local(wish.job));
+        let (folders, others): (Vec<Requirement>, Vec<Requirement>) =
+            requirements.iter().partition(|required| is_local(required.job));
         let own = Vec::from_iter(self.jobs.iter().filter(|job| !follows_library(job)).cloned());
-        folders.iter().try_for_each(|wish| self.adopt_folder(wish, &folders))?;
-        for wish in &others {
-            let name = wish.job.name.as_deref().unwrap_or_default();
-            if find(&self.jobs, name).is_some_and(|job| !is_same_entry(wish.job, job)) {
-                return Err(self.clash(wish));
+        folders.iter().try_for_each(|required| self.adopt_folder(required, &folders))?;
+        for required in &others {
+            let name = required.job.name.as_deref().unwrap_or_default();
+            if find(&self.jobs, name).is_some_and(|job| !is_same_entry(required.job, job)) {
+                return Err(self.clash(required));
             }
-            if folders.iter().any(|folder| folder.job.name == wish.job.name) {
+            if folders.iter().any(|folder| folder.job.name == required.job.name) {
                 continue;
             }
-            let holder = pins::settle(wish.job, &own, &others, &self.project.config_path())?;
-            match self.jobs.iter().position(|job| job.name == wish.job.name) {
-                None => self.copy_entry(wish, holder)?,
+            let holder = pins::settle(required.job, &own, &others, &self.project.config_path())?;
+            match self.jobs.iter().position(|job| job.name == required.job.name) {
+                None => self.copy_entry(required, holder)?,
                 Some(index)
                     if follows_library(&self.jobs[index]) && pins::pin(&self.jobs[index]) != pins::pin(holder) =>
                 {
                     let outdated = self.jobs.remove(index);
                     self.files.extend(outdated.schema_path().map(|path| (path.clone(), None)));
-                    self.copy_entry(wish, holder)?;
+                    self.copy_entry(required, holder)?;
                 }
                 Some(_) => {}
             }
@@ -46,18 +47,18 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// Adds an entry under the name of `wish`, with the version and the files of `holder`.
-    fn copy_entry(&mut self, wish: &Wish, holder: &Job) -> Result<(), Error> {
-        let (name, library) = (wish.job.name.as_deref().unwrap_or_default(), &wish.library.package.name);
-        if let Some(twin) = self.jobs.iter().find(|job| is_same_subject(job, wish.job)) {
-            let (own, other) = (package_of(twin), package_of(wish.job));
+    /// Adds an entry under the name of `required`, with the version and the files of `holder`.
+    fn copy_entry(&mut self, required: &Requirement, holder: &Job) -> Result<(), Error> {
+        let (name, library) = (required.job.name.as_deref().unwrap_or_default(), &required.library.package.name);
+        if let Some(twin) = self.jobs.iter().find(|job| is_same_subject(job, required.job)) {
+            let (own, other) = (package_of(twin), package_of(required.job));
             self.notes.push(format!(
                 "warning: {own} and {other}, which {library} uses, are two crates for one provider. Tokens pass between \
                  them, but handles do not. Give their entries one name."
             ));
         }
         let entry = [table_of(holder), name];
-        let mut job = Job { name: wish.job.name.clone(), out: self.out(name), ..holder.clone() };
+        let mut job = Job { name: required.job.name.clone(), out: self.out(name), ..holder.clone() };
         self.config.set(&entry, "source", holder.source())?;
         self.config.set(&entry, "version", holder.version())?;
         self.config.set(&entry, "compatible", holder.compatible.as_ref().map(ToString::to_string))?;
@@ -99,26 +100,27 @@ impl Plan<'_> {
         self.config.set(entry, "features", provider.features)
     }
 
-    fn adopt_folder(&mut self, wish: &Wish, all: &[Wish]) -> Result<(), Error> {
-        let (name, root) = (wish.job.name.as_deref().unwrap_or_default(), self.project.root());
-        let (folder, source) = wish.module(root)?;
-        let is_rival =
-            |other: &Wish| other.job.name == wish.job.name && other.module(root).is_ok_and(|it| it.1 != source);
+    fn adopt_folder(&mut self, required: &Requirement, all: &[Requirement]) -> Result<(), Error> {
+        let (name, root) = (required.job.name.as_deref().unwrap_or_default(), self.project.root());
+        let (folder, source) = required.module(root)?;
+        let is_rival = |other: &Requirement| {
+            other.job.name == required.job.name && other.module(root).is_ok_and(|it| it.1 != source)
+        };
         let previous = find(&self.jobs, name).cloned();
         match &previous {
-            _ if all.iter().any(is_rival) => return Err(self.clash(wish)),
+            _ if all.iter().any(is_rival) => return Err(self.clash(required)),
             Some(job) if recorded_source(job) == Some(Source::Module(source.clone())) => return Ok(()),
-            Some(job) if library_of(job).is_none() => return Err(self.clash(wish)),
+            Some(job) if library_of(job).is_none() => return Err(self.clash(required)),
             _ => {}
         }
-        let (entry, library) = (["modules", name], &wish.library.package.name);
+        let (entry, library) = (["modules", name], &required.library.package.name);
         self.config.set(&entry, "source", Some(&source))?;
         self.config.set(&entry, "library", Some(library))?;
         let saved = previous.as_ref().and_then(Job::schema_path).filter(|path| path.is_file());
         self.files.extend(saved.map(|path| (path.clone(), None)));
-        match wish.library.checkout {
+        match required.library.checkout {
             Some(_) => {
-                let schemas = wish.job.module().map_or(&[][..], |module| &module.schemas);
+                let schemas = required.job.module().map_or(&[][..], |module| &module.schemas);
                 let interface = Interface::read_typed(&folder, schemas)?;
                 self.store_new(&entry, "schema", interface.to_json().into_bytes())?;
             }
@@ -127,9 +129,11 @@ impl Plan<'_> {
         self.config.set_if_absent(&entry, "out", format!("generated/{name}"))?;
         self.say(format!("take the module {name} from {source}, for {library}"));
         let out = previous.map_or_else(|| self.out(name), |job| job.out);
-        self.jobs.retain(|job| job.name != wish.job.name);
-        self.jobs
-            .push(Job { name: wish.job.name.clone(), ..Job::of_module(ModuleSource::new(source, None), folder, out) });
+        self.jobs.retain(|job| job.name != required.job.name);
+        self.jobs.push(Job {
+            name: required.job.name.clone(),
+            ..Job::of_module(ModuleSource::new(source, None), folder, out)
+        });
         Ok(())
     }
 
@@ -137,7 +141,7 @@ impl Plan<'_> {
         self.project.root().join("generated").join(name)
     }
 
-    fn clash(&self, Wish { library, job }: &Wish) -> Error {
+    fn clash(&self, Requirement { library, job }: &Requirement) -> Error {
         let (name, source) = (job.name.as_deref().unwrap_or_default(), job.source().unwrap_or("its own bindings"));
         let problem = format!(
             "{} needs {} to be a crate for {source}, but the project or another library has something else under that \

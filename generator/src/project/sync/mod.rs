@@ -20,7 +20,7 @@ use super::graph::Graph;
 use super::packages::RUNTIME;
 use super::settings::read_config;
 use super::wiring::Wiring;
-use crate::input::facts::learn::Learning;
+use crate::learn::Learning;
 use crate::support::error::Error;
 use crate::support::paths::shown;
 

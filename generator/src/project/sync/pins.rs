@@ -15,12 +15,12 @@ use crate::support::paths::{dotted, normalize, relative, with_slashes};
 
 /// An entry of a library.
 #[derive(Clone, Copy)]
-pub struct Wish<'a> {
+pub struct Requirement<'a> {
     pub library: &'a Crate,
     pub job: &'a Job,
 }
 
-impl Wish<'_> {
+impl Requirement<'_> {
     /// Of a local module: its folder, and its source in the project at `root`. That of a library in git is called at the
     /// library's commit.
     pub fn module(&self, root: &Path) -> Result<(PathBuf, String), Error> {
@@ -36,11 +36,13 @@ impl Wish<'_> {
 }
 
 /// Without the modules that one library has only taken from another, which knows best where they are now.
-pub fn wishes(graph: &Graph) -> Vec<Wish<'_>> {
-    let all = graph.libraries().flat_map(|library| library.bindings.iter().map(move |job| Wish { library, job }));
+pub fn requirements(graph: &Graph) -> Vec<Requirement<'_>> {
+    let all =
+        graph.libraries().flat_map(|library| library.bindings.iter().map(move |job| Requirement { library, job }));
     let all = Vec::from_iter(all);
-    let has_original = |wish: &Wish| all.iter().any(|it| it.job.name == wish.job.name && library_of(it.job).is_none());
-    all.iter().filter(|wish| library_of(wish.job).is_none() || !has_original(wish)).copied().collect()
+    let has_original =
+        |required: &Requirement| all.iter().any(|it| it.job.name == required.job.name && library_of(it.job).is_none());
+    all.iter().filter(|required| library_of(required.job).is_none() || !has_original(required)).copied().collect()
 }
 
 /// A provider is the same under any name. Two names for one module are two modules.
@@ -51,30 +53,36 @@ pub fn is_same_subject(a: &Job, b: &Job) -> bool {
     }
 }
 
-/// Whether the project's entry `own` is what the library's entry `wish` asks for, in whatever version.
-pub fn is_same_entry(wish: &Job, own: &Job) -> bool {
-    let is_same = match (recorded_source(wish), recorded_source(own)) {
-        _ if is_local(wish) && library_of(own).is_some() => true,
-        _ if is_local(wish) && is_local(own) => {
-            let [a, b] = [wish, own].map(|job| normalize(job.schema_path()?).ok());
+/// Whether the project's entry `own` is what the library's entry `required` asks for, in whatever version.
+pub fn is_same_entry(required: &Job, own: &Job) -> bool {
+    let is_same = match (recorded_source(required), recorded_source(own)) {
+        _ if is_local(required) && library_of(own).is_some() => true,
+        _ if is_local(required) && is_local(own) => {
+            let [a, b] = [required, own].map(|job| normalize(job.schema_path()?).ok());
             a == b
         }
-        (Some(a @ Source::Module(_)), Some(b)) if !is_local(wish) => a.is_same_as(&b),
+        (Some(a @ Source::Module(_)), Some(b)) if !is_local(required) => a.is_same_as(&b),
         _ => !is_local(own),
     };
-    is_same && is_same_subject(wish, own) && own.layout == Layout::Crate
+    is_same && is_same_subject(required, own) && own.layout == Layout::Crate
 }
 
 /// The entry whose version holds for `subject`: the project's own, or else the newest that every library can have.
-pub fn settle<'a>(subject: &Job, own: &'a [Job], wishes: &[Wish<'a>], config: &Path) -> Result<&'a Job, Error> {
-    let wishes = Vec::from_iter(wishes.iter().filter(|wish| is_same_subject(wish.job, subject)));
+pub fn settle<'a>(
+    subject: &Job,
+    own: &'a [Job],
+    requirements: &[Requirement<'a>],
+    config: &Path,
+) -> Result<&'a Job, Error> {
+    let requirements = Vec::from_iter(requirements.iter().filter(|required| is_same_subject(required.job, subject)));
     let own = own.iter().filter(|job| is_same_subject(job, subject)).max_by_key(|job| job.name == subject.name);
-    let candidates = own.map_or_else(|| wishes.iter().map(|wish| wish.job).collect(), |own| vec![own]);
-    let possible = candidates.into_iter().filter(|candidate| wishes.iter().all(|wish| accepts(wish.job, candidate)));
+    let candidates = own.map_or_else(|| requirements.iter().map(|required| required.job).collect(), |own| vec![own]);
+    let possible =
+        candidates.into_iter().filter(|candidate| requirements.iter().all(|required| accepts(required.job, candidate)));
     possible.max_by_key(|job| (version(job), job.name == subject.name)).ok_or_else(|| {
         let name = subject.name.as_deref().unwrap_or_default();
         let mut lines = Vec::from_iter(own.map(|job| format!("this project pins {}", pin(job))));
-        lines.extend(wishes.iter().map(|Wish { library, job }| {
+        lines.extend(requirements.iter().map(|Requirement { library, job }| {
             let others = job.compatible.as_ref().map(|others| format!(", and is compatible with {others}"));
             format!("{} pins {}{}", library.package.name, pin(job), others.unwrap_or_default())
         }));
@@ -93,29 +101,31 @@ pub fn settle<'a>(subject: &Job, own: &'a [Job], wishes: &[Wish<'a>], config: &P
 
 /// Fails if the project has a version that one of its libraries cannot have.
 pub fn check(own: &[Job], graph: &Graph, config: &Path) -> Result<(), Error> {
-    let wishes = wishes(graph);
-    for wish in wishes.iter().filter(|wish| is_local(wish.job)) {
-        let (_, source) = wish.module(config.parent().unwrap_or(config))?;
-        let recorded = own.iter().find(|job| job.name == wish.job.name).and_then(Job::module);
+    let requirements = requirements(graph);
+    for required in requirements.iter().filter(|required| is_local(required.job)) {
+        let (_, source) = required.module(config.parent().unwrap_or(config))?;
+        let recorded = own.iter().find(|job| job.name == required.job.name).and_then(Job::module);
         if let Some(recorded) = recorded.filter(|module| module.call.source != source) {
-            let (library, recorded) = (&wish.library.package.name, &recorded.call.source);
+            let (library, recorded) = (&required.library.package.name, &recorded.call.source);
             return Err(Error::in_file(
                 config,
                 format!("{library} has its module at {source}, not {recorded}. Run `terrabind sync`."),
             ));
         }
     }
-    for wish in wishes.iter().filter(|wish| wish.library.checkout.is_none()) {
-        if let Some((copy, _)) = wish.job.outdated_copy()? {
-            let library = &wish.library.package.name;
+    for required in requirements.iter().filter(|required| required.library.checkout.is_none()) {
+        if let Some((copy, _)) = required.job.outdated_copy()? {
+            let library = &required.library.package.name;
             let problem =
                 format!("its source has changed. Run `terrabind sync` in {library}, and then in this project.");
             return Err(Error::in_file(&copy, problem));
         }
     }
-    let is_folder = |job: &Job| wishes.iter().any(|wish| wish.job.name == job.name && is_local(wish.job));
-    let mut pinned = wishes.iter().filter(|wish| own.iter().any(|job| job.name == wish.job.name && !is_folder(job)));
-    pinned.try_for_each(|wish| settle(wish.job, own, &wishes, config).map(drop))
+    let is_folder =
+        |job: &Job| requirements.iter().any(|required| required.job.name == job.name && is_local(required.job));
+    let mut pinned =
+        requirements.iter().filter(|required| own.iter().any(|job| job.name == required.job.name && !is_folder(job)));
+    pinned.try_for_each(|required| settle(required.job, own, &requirements, config).map(drop))
 }
 
 pub fn is_local(job: &Job) -> bool {
@@ -132,10 +142,11 @@ pub fn library_of(job: &Job) -> Option<&String> {
     job.module()?.library.as_ref()
 }
 
-fn accepts(wish: &Job, candidate: &Job) -> bool {
-    let is_compatible = wish.compatible.as_ref().zip(version(candidate)).is_some_and(|(range, it)| range.matches(&it));
-    let is_unpinned = wish.is_provider() && wish.version().is_none();
-    is_unpinned || is_compatible || pin(wish) == pin(candidate)
+fn accepts(required: &Job, candidate: &Job) -> bool {
+    let is_compatible =
+        required.compatible.as_ref().zip(version(candidate)).is_some_and(|(range, it)| range.matches(&it));
+    let is_unpinned = required.is_provider() && required.version().is_none();
+    is_unpinned || is_compatible || pin(required) == pin(candidate)
 }
 
 /// A module from a repository has its pin in its source, and documents are their own.

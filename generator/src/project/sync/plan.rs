@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::pins::{self, Wish};
+use super::pins::{self, Requirement};
 use super::types::Features;
 use crate::generate::features::FULL;
 use crate::generate::job::{Job, Layout};
@@ -59,14 +59,14 @@ impl<'a> Plan<'a> {
                 self.files.insert(copy, Some(text.into()));
             }
         }
-        let wishes = pins::wishes(graph);
-        self.adopt(&wishes)?;
+        let requirements = pins::requirements(graph);
+        self.adopt(&requirements)?;
         self.upgrade(graph)?;
         self.patch(graph)?;
         let usages = usage::find(graph, &self.jobs, &mut self.notes)?;
         for index in 0..self.jobs.len() {
             if self.jobs[index].layout == Layout::Crate {
-                self.serve(index, graph, &usages, &wishes)?;
+                self.serve(index, graph, &usages, &requirements)?;
             }
         }
         self.changes.append(&mut self.wiring.changes);
@@ -74,14 +74,20 @@ impl<'a> Plan<'a> {
     }
 
     /// Gives each package what it and its libraries need of the job at `index`.
-    fn serve(&mut self, index: usize, graph: &Graph, usages: &[Usage], wishes: &[Wish]) -> Result<(), Error> {
+    fn serve(
+        &mut self,
+        index: usize,
+        graph: &Graph,
+        usages: &[Usage],
+        requirements: &[Requirement],
+    ) -> Result<(), Error> {
         let package = package_of(&self.jobs[index]);
         let names = BTreeSet::from_iter(
             usages.iter().filter_map(|usage| usage.get(&index)).flat_map(|used| &used.names).cloned(),
         );
-        let is_wished = wishes.iter().any(|wish| provides(wish.job, &package));
+        let is_required = requirements.iter().any(|required| provides(required.job, &package));
         let features = match self.jobs[index].is_provider() {
-            true if is_wished || !names.is_empty() => self.cover(index, &names, wishes)?,
+            true if is_required || !names.is_empty() => self.cover(index, &names, requirements)?,
             _ => Features::default(),
         };
         for (at, krate) in graph.crates.iter().enumerate().filter(|(_, krate)| krate.is_own) {

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use glob::Pattern;
 
 use super::Plan;
-use super::pins::{Wish, is_same_subject};
+use super::pins::{Requirement, is_same_subject};
 use crate::generate::job::Job;
 use crate::generate::name::root_names;
 use crate::input::facts::Facts;
-use crate::input::facts::learn::can_learn;
+use crate::learn::can_learn;
 use crate::model::{Kind, Origin, Provider, Root};
 use crate::project::manifest::Manifest;
 use crate::support::error::Error;
@@ -28,7 +28,12 @@ pub struct Features {
 
 impl Plan<'_> {
     /// Has the job at `index` generate the types with these `names`. Any other name is not the provider's, or is misspelt.
-    pub(super) fn cover(&mut self, index: usize, names: &BTreeSet<Name>, wishes: &[Wish]) -> Result<Features, Error> {
+    pub(super) fn cover(
+        &mut self,
+        index: usize,
+        names: &BTreeSet<Name>,
+        requirements: &[Requirement],
+    ) -> Result<Features, Error> {
         let mut job = self.jobs[index].clone();
         let model = on_workers(|| job.model())?;
         let mut kept = model.roots.clone();
@@ -42,7 +47,7 @@ impl Plan<'_> {
         if !added.is_empty() {
             self.say(format!("generate {} in {name}", added.join(", ")));
         }
-        let lacks_facts = self.take_facts(&job, &model, wishes)?;
+        let lacks_facts = self.take_facts(&job, &model, requirements)?;
         if lacks_facts && !added.is_empty() {
             self.unlearnt.push(name);
         }
@@ -61,7 +66,7 @@ impl Plan<'_> {
     }
 
     /// Copies what libraries have learnt of the job's types: their code may name the enums. Returns whether any lack facts.
-    fn take_facts(&mut self, job: &Job, model: &Provider, wishes: &[Wish]) -> Result<bool, Error> {
+    fn take_facts(&mut self, job: &Job, model: &Provider, requirements: &[Requirement]) -> Result<bool, Error> {
         let Origin::Provider(address) = &model.origin else { return Ok(false) };
         let (name, version, filter) = (job.name.as_deref().unwrap_or_default(), job.version(), job.filter()?);
         let read = |path: &PathBuf| Facts::read(path, address, version, "Restore the file.");
@@ -71,14 +76,14 @@ impl Plan<'_> {
         lacking.retain(|path| !facts.types.contains_key(path) && !facts.unanswered.contains(path));
 
         let mut donors = BTreeSet::new();
-        for wish in wishes.iter().filter(|it| is_same_subject(it.job, job) && it.job.version() == version) {
+        for required in requirements.iter().filter(|it| is_same_subject(it.job, job) && it.job.version() == version) {
             if lacking.is_empty() {
                 break;
             }
-            let Some(path) = wish.job.facts() else { continue };
+            let Some(path) = required.job.facts() else { continue };
             for (path, rules) in read(path)?.types.into_iter().filter(|(path, _)| lacking.remove(path)) {
                 facts.types.insert(path, rules);
-                donors.insert(wish.library.package.name.as_str());
+                donors.insert(required.library.package.name.as_str());
             }
         }
         if donors.is_empty() {

@@ -104,9 +104,10 @@ pub fn dynamic_block(
     }
     let body = dynamic.content.body.values();
     let key = if collection.ty.list_item().is_some() { "index" } else { "key" };
-    let wish = Some(singular(&dynamic.iterator)).filter(|wish| wish != builder).unwrap_or_else(|| "item".to_owned());
+    let preferred =
+        Some(singular(&dynamic.iterator)).filter(|preferred| preferred != builder).unwrap_or_else(|| "item".to_owned());
     let Iteration { code, parameters, key, value } =
-        iteration(cx, collection, (key, dynamic.reads_key()), &wish, &body);
+        iteration(cx, collection, (key, dynamic.reads_key()), &preferred, &body);
     let item = Bound::Parts(vec![("key", key), ("value", value)]);
     let Some(each_method) = &field.each_method else {
         let build = content(cx, &dynamic, item, target, None);

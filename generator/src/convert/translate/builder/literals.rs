@@ -79,7 +79,7 @@ fn refuses(rule: &Rule, text: &str) -> bool {
 
 /// As the element's own module has it.
 fn enum_name(cx: &mut Context, target: Target, field: &Field) -> Option<String> {
-    let (krate, module) = cx.scope.outline.as_ref()?.root;
+    let (krate, module) = cx.scope.hoisted.as_ref()?.root;
     let name = match target.shape {
         None => &field.choice.as_ref()?.name,
         Some(shape) => {

@@ -1,15 +1,15 @@
 //! Bodies that a schema describes, as chains of setters.
 
 mod dynamic;
+mod hoist;
 mod literals;
-mod outline;
 
 use std::collections::HashMap;
 
 use self::dynamic::{dynamic_block, only_if_any};
+use self::hoist::hoist;
+pub use self::hoist::with_hoisted_blocks;
 use self::literals::with_rules;
-pub use self::outline::outlined;
-use self::outline::take_out;
 use super::context::Context;
 use super::expression::{argument, is_wrapped, member_value, required_argument};
 use crate::convert::rust::{Code, Link, Pattern};
@@ -139,7 +139,7 @@ fn block_setter(
         {
             let build =
                 builder_closure(cx, nested_target(cx, krate, shape, name), None, block.body.clone(), &block.span);
-            let arguments = block.labels.iter().map(Code::text).chain([take_out(cx, name, shape, build)]);
+            let arguments = block.labels.iter().map(Code::text).chain([hoist(cx, name, shape, build)]);
             return Some(Link::new(&field.method, Vec::from_iter(arguments)));
         }
         _ => format!("a `{name}` block with these labels cannot be converted"),

@@ -34,14 +34,14 @@ pub fn constant(cx: &mut Context, default: &Expr, keeps_types: bool) -> Expr {
     }
 }
 
-/// The type that a constraint stands for, and its name in Rust. An object type is declared as `wish`.
-pub fn declared_type(cx: &mut Context, read: Result<Constraint, Note>, wish: &str) -> (Ty, String) {
+/// The type that a constraint stands for, and its name in Rust. An object type is declared as `preferred`.
+pub fn declared_type(cx: &mut Context, read: Result<Constraint, Note>, preferred: &str) -> (Ty, String) {
     let constraint = read.map_err(|problem| cx.report.problems.push(problem)).unwrap_or(Constraint::Any);
-    rust_type(cx, &constraint, wish)
+    rust_type(cx, &constraint, preferred)
 }
 
-fn rust_type(cx: &mut Context, constraint: &Constraint, wish: &str) -> (Ty, String) {
-    let mut item = |item| rust_type(cx, item, &singular(wish));
+fn rust_type(cx: &mut Context, constraint: &Constraint, preferred: &str) -> (Ty, String) {
+    let mut item = |item| rust_type(cx, item, &singular(preferred));
     match constraint {
         Constraint::Any => named(Ty::Dynamic),
         Constraint::String => named(Ty::String),
@@ -60,19 +60,19 @@ fn rust_type(cx: &mut Context, constraint: &Constraint, wish: &str) -> (Ty, Stri
             (ty.map(), format!("BTreeMap<String, {name}>"))
         }
         Constraint::Tuple(items) if (1..=MAX_TUPLE).contains(&items.len()) => {
-            let names: Vec<_> = items.iter().map(|item| rust_type(cx, item, wish).1).collect();
+            let names: Vec<_> = items.iter().map(|item| rust_type(cx, item, preferred).1).collect();
             (Ty::Dynamic, format!("({}{})", names.join(", "), if names.len() == 1 { "," } else { "" }))
         }
         Constraint::Tuple(_) => {
             cx.scope.has_unnamed_type = true;
             named(Ty::Dynamic)
         }
-        Constraint::Object(attributes) => named(Ty::Object(Object::Declared(object_type(cx, attributes, wish)))),
+        Constraint::Object(attributes) => named(Ty::Object(Object::Declared(object_type(cx, attributes, preferred)))),
     }
 }
 
-fn object_type(cx: &mut Context, attributes: &[ObjectAttribute], wish: &str) -> String {
-    let (name, position) = (cx.names.declare_type(wish), cx.objects.declarations.len());
+fn object_type(cx: &mut Context, attributes: &[ObjectAttribute], preferred: &str) -> String {
+    let (name, position) = (cx.names.declare_type(preferred), cx.objects.declarations.len());
     let wire_names: Vec<_> = attributes.iter().map(|attribute| attribute.name.as_str()).collect();
     let methods = getter_names(&wire_names);
 

@@ -116,8 +116,9 @@ pub fn splat(cx: &mut Context, whole: &Expr, source: &Expr, path: &Expr, hint: &
     if is_bare {
         return list;
     }
-    let wish = last_name(source).filter(|name| !["this", SPLAT_ITEM].contains(name)).map_or("item".into(), singular);
-    let Iteration { code, parameters, value, .. } = iteration(cx, list, ("", false), &wish, &[path]);
+    let preferred =
+        last_name(source).filter(|name| !["this", SPLAT_ITEM].contains(name)).map_or("item".into(), singular);
+    let Iteration { code, parameters, value, .. } = iteration(cx, list, ("", false), &preferred, &[path]);
     let is_literal = |it: &Expr| !matches!(&it.term, Term::Index(_, index) if !matches!(index.term, Term::Text(_) | Term::Number(_)));
     let has_literal_steps = path.descendants().all(is_literal);
     let Value { code: path, ty } = cx.within(vec![(SPLAT_ITEM.to_owned(), Bound::Value(value))], |cx| {

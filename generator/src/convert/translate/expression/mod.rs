@@ -118,8 +118,8 @@ fn template(cx: &mut Context, parts: &[Expr]) -> Code {
                 arguments.push(code);
             }
             code => {
-                let wish = last_name(part).unwrap_or("value").to_owned();
-                let name = cx.names.first_free(&[wish], |name| taken.iter().any(|it| it == name));
+                let preferred = last_name(part).unwrap_or("value").to_owned();
+                let name = cx.names.first_free(&[preferred], |name| taken.iter().any(|it| it == name));
                 text += &format!("{{{name}}}");
                 arguments.push(Code::Named(name.clone(), code.into()));
                 taken.push(name);

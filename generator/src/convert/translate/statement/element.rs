@@ -5,7 +5,7 @@ use super::lifecycle::{depends_on, lifecycle_links};
 use super::provisioner::provisioners;
 use super::requirements::{is_passed_in, passed_in, short_name};
 use crate::convert::rust::{Code, Link};
-use crate::convert::translate::builder::{Target, outlined, setters};
+use crate::convert::translate::builder::{Target, setters, with_hoisted_blocks};
 use crate::convert::translate::context::Context;
 use crate::convert::translate::expression::{argument, cast, expression, indexed, required_argument};
 use crate::convert::translate::imports::handle;
@@ -73,7 +73,7 @@ pub fn element(cx: &mut Context, index: usize, block: &mut Block) -> Value {
             let configs = body.take_blocks("config");
             block.body = std::mem::replace(&mut body, Body(configs.into_iter().flat_map(|it| it.body.0).collect()));
         }
-        let chain = outlined(cx, root, |cx| {
+        let chain = with_hoisted_blocks(cx, root, |cx| {
             let own = match target {
                 Some(target) => setters(cx, target, &builder, body, &block.span),
                 None => module_inputs(cx, index, body),

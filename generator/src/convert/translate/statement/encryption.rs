@@ -100,9 +100,9 @@ fn part(cx: &mut Context, (address, block): (String, &Block), parts: &Parts, let
             (format!("{}::named", name(cx, "KeyProvider")), vec![Code::text(kind), label, settings])
         }
     };
-    let wish = format!("{}_{}", block.labels[1], if block.keyword == "method" { "method" } else { "key" });
+    let preferred = format!("{}_{}", block.labels[1], if block.keyword == "method" { "method" } else { "key" });
     let is_taken = |name: &str| cx.names.item(name).is_some() || lets.iter().any(|(_, own, _)| own == name);
-    let name = cx.names.first_free(&[wish], is_taken);
+    let name = cx.names.first_free(&[preferred], is_taken);
     lets.push((address, name.clone(), Code::call(constructor, arguments)));
     Code::Name(name)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Normalizer, object};
-use crate::input::typing::{AttributeType, ValueType};
+use crate::input::typing::{AttributeType, InferredType};
 use terrabind_hcl::tree::{Block, Body, Entry, Expr, For, Term};
 use terrabind_hcl::{Span, bare};
 
@@ -12,9 +12,9 @@ const LABELS: &str = "(labels)";
 
 impl Normalizer<'_> {
     /// Nothing is converted yet. `ty` is an object with the body's members, if they are known.
-    pub(super) fn body(&mut self, mut body: Body, ty: &ValueType, span: &Span) -> Expr {
+    pub(super) fn body(&mut self, mut body: Body, ty: &InferredType, span: &Span) -> Expr {
         let labels_of = |name: &str| match ty.attribute(name) {
-            Some(member) => member.is_block.then(|| usize::from(matches!(member.ty, ValueType::Map(_)))),
+            Some(member) => member.is_block.then(|| usize::from(matches!(member.ty, InferredType::Map(_)))),
             None => [("_", 0), ("dynamic", 1)].iter().find(|(known, _)| *known == name).map(|(_, labels)| *labels),
         };
         if let Err(problem) = body.unfold(labels_of) {
@@ -31,7 +31,7 @@ impl Normalizer<'_> {
         }
         for (name, blocks) in blocks {
             let member = ty.attribute(&name);
-            let item = member.map_or(ValueType::Any, AttributeType::object);
+            let item = member.map_or(InferredType::Any, AttributeType::object);
             let span = &blocks[0].span.clone();
             let (lists, collections): (Vec<_>, Vec<_>) =
                 blocks.into_iter().map(|block| self.block(block, &item)).unzip();
@@ -48,7 +48,7 @@ impl Normalizer<'_> {
     }
 
     /// The list of the objects that a block stands for, and its `for_each` if it is dynamic.
-    fn block(&mut self, mut block: Block, ty: &ValueType) -> (Expr, Option<Expr>) {
+    fn block(&mut self, mut block: Block, ty: &InferredType) -> (Expr, Option<Expr>) {
         let span = &block.span.clone();
         if block.keyword != "dynamic" {
             let labels = Vec::from_iter(block.labels.iter().map(|label| Expr::of_text(label, span)));

@@ -1,42 +1,42 @@
 //! Takes out the conversions that the engine makes anyway, where it knows which type it wants.
 
 use super::{Normalizer, text_of};
-use crate::input::typing::ValueType;
+use crate::input::typing::InferredType;
 use terrabind_hcl::tree::{Expr, For, Term, number_literal};
 
 impl Normalizer<'_> {
     /// A normal expression, for a position that converts it to `ty`.
-    pub(super) fn converted(&mut self, expr: Expr, ty: &ValueType) -> Expr {
+    pub(super) fn converted(&mut self, expr: Expr, ty: &InferredType) -> Expr {
         let conversions: &[&str] = match ty {
-            ValueType::Any | ValueType::Null | ValueType::Tuple(_) => return expr,
-            ValueType::String => &["tostring"],
-            ValueType::Number => &["tonumber"],
-            ValueType::Bool => &["tobool"],
-            ValueType::List(_) | ValueType::Sequence(_) => &["tolist"],
-            ValueType::Set(_) => &["tolist", "toset"],
-            ValueType::Map(_) | ValueType::Object(_) => &[],
+            InferredType::Any | InferredType::Null | InferredType::Tuple(_) => return expr,
+            InferredType::String => &["tostring"],
+            InferredType::Number => &["tonumber"],
+            InferredType::Bool => &["tobool"],
+            InferredType::List(_) | InferredType::Sequence(_) => &["tolist"],
+            InferredType::Set(_) => &["tolist", "toset"],
+            InferredType::Map(_) | InferredType::Object(_) => &[],
         };
         if let Some([inner]) = conversions.iter().find_map(|name| expr.arguments_of(name)) {
             return self.converted(inner.clone(), ty);
         }
         let span = &expr.span.clone();
         let term = match (ty, expr.term) {
-            (ValueType::String, term @ (Term::Number(_) | Term::Bool(_))) => {
+            (InferredType::String, term @ (Term::Number(_) | Term::Bool(_))) => {
                 text_of(&term.clone().at(span)).map_or(term, Term::Text)
             }
-            (ValueType::Number, Term::Text(text)) => {
+            (InferredType::Number, Term::Text(text)) => {
                 let digits = number_literal(&text).and_then(|digits| text_of(&Term::Number(digits).at(span)));
                 digits.map_or(Term::Text(text), Term::Number)
             }
-            (ValueType::Bool, Term::Text(text)) if ["true", "1", "false", "0"].contains(&&*text) => {
+            (InferredType::Bool, Term::Text(text)) if ["true", "1", "false", "0"].contains(&&*text) => {
                 Term::Bool(text == "true" || text == "1")
             }
-            (ValueType::String | ValueType::Number | ValueType::Bool, term) => term,
-            (_, term) if ty.is_sequence() && matches!(ty.item(), ValueType::Object(_)) => {
+            (InferredType::String | InferredType::Number | InferredType::Bool, term) => term,
+            (_, term) if ty.is_sequence() && matches!(ty.item(), InferredType::Object(_)) => {
                 return self.objects(term.at(span), &ty.clone().into());
             }
-            (ValueType::Object(_), Term::Object(entries)) => return self.attributes(entries, ty, false).at(span),
-            (ValueType::Map(item), Term::Object(entries)) => {
+            (InferredType::Object(_), Term::Object(entries)) => return self.attributes(entries, ty, false).at(span),
+            (InferredType::Map(item), Term::Object(entries)) => {
                 Term::Object(entries.into_iter().map(|(key, value)| (key, self.converted(value, item))).collect())
             }
             (_, Term::List(items)) if ty.is_sequence() => {
@@ -48,7 +48,7 @@ impl Normalizer<'_> {
                     if at.next() == Some(0) { it.clone() } else { self.converted(it.clone(), ty) }
                 });
             }
-            (ValueType::Map(item), Term::For(each)) if !each.is_grouped && has_objects(ty) => {
+            (InferredType::Map(item), Term::For(each)) if !each.is_grouped && has_objects(ty) => {
                 Term::For(For { value: self.converted(each.value, item), ..*each }.into())
             }
             (_, term) => term,
@@ -57,7 +57,7 @@ impl Normalizer<'_> {
     }
 
     /// An attribute that is null is one that is left out. The engine drops an unknown one, except in a block.
-    pub(super) fn attributes(&mut self, entries: Vec<(Expr, Expr)>, ty: &ValueType, is_block: bool) -> Term {
+    pub(super) fn attributes(&mut self, entries: Vec<(Expr, Expr)>, ty: &InferredType, is_block: bool) -> Term {
         let entry = |(key, value): (Expr, Expr)| {
             let value = match key.text().map(|name| ty.attribute(name)) {
                 Some(Some(member)) if member.is_block => Some(self.objects(value, member))
@@ -78,15 +78,15 @@ impl Normalizer<'_> {
             _ if matches!(expr.term, Term::List(_) | Term::Object(_)) => {
                 expr.with_children(|it| self.loosened(it.clone()))
             }
-            _ => self.converted(expr, &ValueType::String),
+            _ => self.converted(expr, &InferredType::String),
         }
     }
 }
 
-fn has_objects(ty: &ValueType) -> bool {
+fn has_objects(ty: &InferredType) -> bool {
     match ty {
-        ValueType::Object(_) => true,
-        ValueType::Map(item) | ValueType::List(item) | ValueType::Set(item) => has_objects(item),
+        InferredType::Object(_) => true,
+        InferredType::Map(item) | InferredType::List(item) | InferredType::Set(item) => has_objects(item),
         _ => false,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{MAX_INLINED, Normalizer, text_of};
 use crate::convert::verify::providers::identity;
-use crate::input::typing::{ValueType, instance};
+use crate::input::typing::{InferredType, instance};
 use terrabind_hcl::Span;
 use terrabind_hcl::functions::signature;
 use terrabind_hcl::functions::signature::Type;
@@ -41,7 +41,7 @@ impl Normalizer<'_> {
 
     /// `term`, whose parts are normal already.
     fn simplified(&mut self, term: Term, span: &Span) -> Expr {
-        let (text, number, flag) = (&ValueType::String, &ValueType::Number, &ValueType::Bool);
+        let (text, number, flag) = (&InferredType::String, &InferredType::Number, &InferredType::Bool);
         let term = match term {
             Term::Number(digits) => Term::Number(text_of(&Term::Number(digits.clone()).at(span)).unwrap_or(digits)),
             Term::Template(parts) => return self.template(parts, span),
@@ -110,10 +110,10 @@ impl Normalizer<'_> {
     }
 
     pub(super) fn negated(&mut self, condition: Expr) -> Expr {
-        let condition = self.converted(condition, &ValueType::Bool);
+        let condition = self.converted(condition, &InferredType::Bool);
         let span = condition.span.clone();
         match condition.term {
-            Term::Unary(UnaryOperator::Not, inner) if self.type_of(&inner) == ValueType::Bool => *inner,
+            Term::Unary(UnaryOperator::Not, inner) if self.type_of(&inner) == InferredType::Bool => *inner,
             term => Term::Unary(UnaryOperator::Not, term.at(&span).into()).at(&span),
         }
     }
@@ -121,7 +121,7 @@ impl Normalizer<'_> {
     fn template(&mut self, parts: Vec<Expr>, span: &Span) -> Expr {
         let mut flat = Vec::<Expr>::new();
         for part in parts {
-            let part = self.converted(part, &ValueType::String);
+            let part = self.converted(part, &InferredType::String);
             for part in if let Term::Template(inner) = part.term { inner } else { vec![part] } {
                 match (flat.last_mut().map(|last| &mut last.term), part.text()) {
                     (_, Some("")) => {}
@@ -147,7 +147,7 @@ impl Normalizer<'_> {
                 (_, Some([Expr { term: Term::List(items), .. }, rest]), _) => {
                     arguments.extend(items.iter().chain([rest]).cloned())
                 }
-                (_, _, Some([set])) if matches!(self.type_of(set), ValueType::Set(_)) => arguments.push(set.clone()),
+                (_, _, Some([set])) if matches!(self.type_of(set), InferredType::Set(_)) => arguments.push(set.clone()),
                 _ => {
                     arguments.push(last);
                     break;
@@ -166,7 +166,9 @@ impl Normalizer<'_> {
         let mut parameters =
             Vec::from_iter(signature(&call.name).into_iter().flat_map(|it| &it.parameters).map(|it| {
                 // Nothing is converted to fit a `T`.
-                Some(instance(&it.ty, &ValueType::Null)).filter(|ty| !has_placeholder(ty)).unwrap_or(ValueType::Any)
+                Some(instance(&it.ty, &InferredType::Null))
+                    .filter(|ty| !has_placeholder(ty))
+                    .unwrap_or(InferredType::Any)
             }));
         // It takes only a reference, so a conversion is a mistake.
         if call.name == "templatestring" {
@@ -177,9 +179,9 @@ impl Normalizer<'_> {
             parameters = known.map(|(parameters, _)| parameters).unwrap_or_default();
             call.name = format!("provider::{}::{function}", identity(self.config, provider));
         }
-        let (last, count) = (parameters.last().cloned().unwrap_or(ValueType::Any), call.arguments.len());
+        let (last, count) = (parameters.last().cloned().unwrap_or(InferredType::Any), call.arguments.len());
         let types = parameters.into_iter().chain(std::iter::repeat(last)).zip(1..);
-        let types = types.map(|(ty, at)| if expands && at == count { ValueType::List(ty.into()) } else { ty });
+        let types = types.map(|(ty, at)| if expands && at == count { InferredType::List(ty.into()) } else { ty });
         call.arguments = std::mem::take(&mut call.arguments)
             .into_iter()
             .zip(types)
@@ -188,8 +190,10 @@ impl Normalizer<'_> {
 
         match (call.name.as_str(), &call.arguments[..]) {
             _ if expands => {}
-            ("tostring", [only]) if self.type_of(only) == ValueType::String => return only.clone(),
-            ("tostring", [only]) if text_of(only).is_some() => return self.converted(only.clone(), &ValueType::String),
+            ("tostring", [only]) if self.type_of(only) == InferredType::String => return only.clone(),
+            ("tostring", [only]) if text_of(only).is_some() => {
+                return self.converted(only.clone(), &InferredType::String);
+            }
             ("lookup", [map, key]) => {
                 return self.simplified(Term::Index(map.clone().into(), key.clone().into()), span);
             }
@@ -209,12 +213,16 @@ impl Normalizer<'_> {
         let names = each.key_name.iter().zip([&key_name]).chain([(&each.value_name, &value_name)]);
         let names = Vec::from_iter(names.map(|(old, new)| (old.clone(), Term::Name(new.clone()).at(span))));
         let (key, value, condition) = self.within(names, |this| {
-            let mut part = |part: &Expr, ty: &ValueType| {
+            let mut part = |part: &Expr, ty: &InferredType| {
                 let part = this.expression(part);
                 this.converted(part, ty)
             };
-            let key = each.key.as_ref().map(|key| part(key, &ValueType::String));
-            (key, part(&each.value, &ValueType::Any), each.condition.as_ref().map(|it| part(it, &ValueType::Bool)))
+            let key = each.key.as_ref().map(|key| part(key, &InferredType::String));
+            (
+                key,
+                part(&each.value, &InferredType::Any),
+                each.condition.as_ref().map(|it| part(it, &InferredType::Bool)),
+            )
         });
         let (key_name, is_grouped) = (Some(key_name), each.is_grouped);
         Term::For(fused(For { key_name, value_name, collection, key, value, condition, is_grouped }).into()).at(span)
@@ -251,10 +259,10 @@ fn part(parent: Expr, name: String, span: &Span) -> Expr {
     written.filter(is_sure).cloned().unwrap_or_else(|| Term::Attribute(parent.into(), name).at(span))
 }
 
-fn has_placeholder(ty: &ValueType) -> bool {
+fn has_placeholder(ty: &InferredType) -> bool {
     match ty {
-        ValueType::Null => true,
-        ValueType::Any | ValueType::String | ValueType::Number | ValueType::Bool => false,
+        InferredType::Null => true,
+        InferredType::Any | InferredType::String | InferredType::Number | InferredType::Bool => false,
         collection => has_placeholder(&collection.item()),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Normalizer, object};
 use crate::convert::input::PASSED_IN;
 use crate::convert::verify::providers::identity;
-use crate::input::typing::ValueType;
+use crate::input::typing::InferredType;
 use crate::model::module_source::ModuleSource;
 use terrabind_hcl::files::Dialect;
 use terrabind_hcl::tree::{Attribute, Body, Entry, Expr, Term};
@@ -19,12 +19,12 @@ const MODULE_ARGUMENTS: [&str; 8] =
 
 impl Normalizer<'_> {
     /// Its address, if it has one, and its form. `members` are its arguments' types. `None` if it says nothing.
-    pub fn item(&mut self, item: &Item, members: Option<ValueType>) -> Option<(Option<String>, Expr)> {
+    pub fn item(&mut self, item: &Item, members: Option<InferredType>) -> Option<(Option<String>, Expr)> {
         let (mut body, span, mut address) = (item.block.body.clone(), &item.block.span, item.address.clone());
         (self.types, self.inlined) = (Vec::new(), 0);
-        let each = body.get("for_each").map_or(ValueType::Any, |it| self.type_of(it));
-        let each = ValueType::object([("key".to_owned(), each.key()), ("value".to_owned(), each.item())]);
-        let members = members.unwrap_or(ValueType::Any);
+        let each = body.get("for_each").map_or(InferredType::Any, |it| self.type_of(it));
+        let each = InferredType::object([("key".to_owned(), each.key()), ("value".to_owned(), each.item())]);
+        let members = members.unwrap_or(InferredType::Any);
         self.types = vec![("each".to_owned(), each), ("self".to_owned(), members.clone())];
 
         let is_meta = |entry: &mut Entry| match item.role {
@@ -107,7 +107,7 @@ impl Normalizer<'_> {
         match Evaluator::default().fold(default) {
             Ok(folded) if folded.keeps_type || !constraint.has_any() => {
                 let literal = self.expression(&folded.literal);
-                self.converted(literal, &ValueType::of_constraint(constraint))
+                self.converted(literal, &InferredType::of_constraint(constraint))
             }
             _ => self.expression(default),
         }
@@ -208,13 +208,13 @@ impl Normalizer<'_> {
             _ => {
                 let value = self.expression(&value);
                 match name.as_str() {
-                    "count" => self.converted(value, &ValueType::Number),
+                    "count" => self.converted(value, &InferredType::Number),
                     "condition"
                     | "enabled"
                     | "sensitive"
                     | "nullable"
                     | "prevent_destroy"
-                    | "create_before_destroy" => self.converted(value, &ValueType::Bool),
+                    | "create_before_destroy" => self.converted(value, &InferredType::Bool),
                     "for_each" => self.instances(value, role),
                     _ => self.loosened(value),
                 }
@@ -227,7 +227,7 @@ impl Normalizer<'_> {
     fn instances(&mut self, items: Expr, role: Role) -> Expr {
         let Some([inner]) = items.arguments_of("toset") else { return items };
         let ty = self.type_of(inner);
-        let is_needless = matches!(ty, ValueType::Set(_)) || (ty.is_sequence() && role != Role::Import);
+        let is_needless = matches!(ty, InferredType::Set(_)) || (ty.is_sequence() && role != Role::Import);
         if is_needless { self.instances(inner.clone(), role) } else { items }
     }
 

@@ -11,7 +11,7 @@ mod sequences;
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::input::typing::{Bindings, Schemas, Typing, ValueType};
+use crate::input::typing::{Bindings, InferredType, Schemas, Typing};
 use terrabind_hcl::files::Dialect;
 use terrabind_hcl::tree::{Expr, For, Operator, Term};
 use terrabind_hcl::{Configuration, Evaluator, Span};
@@ -60,7 +60,7 @@ impl<'a> Normalizer<'a> {
         }
     }
 
-    fn type_of(&mut self, expr: &Expr) -> ValueType {
+    fn type_of(&mut self, expr: &Expr) -> InferredType {
         self.typing.of(expr, &mut self.types)
     }
 

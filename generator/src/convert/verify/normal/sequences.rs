@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::expressions::fused;
 use super::{Normalizer, settled};
-use crate::input::typing::{AttributeType, ValueType};
+use crate::input::typing::{AttributeType, InferredType};
 use terrabind_hcl::Span;
 use terrabind_hcl::tree::{Comparison, Expr, For, Logic, Operator, Term};
 
@@ -153,7 +153,7 @@ impl Normalizer<'_> {
             (_, Term::Conditional(parts)) if matches!(parts[2].term, Term::Bool(false)) => {
                 (parts[0].clone(), parts[1].clone())
             }
-            (_, term) => return vec![self.converted(term.at(&condition.span), &ValueType::Bool)],
+            (_, term) => return vec![self.converted(term.at(&condition.span), &InferredType::Bool)],
         };
         [self.condition(first), self.condition(second)].concat()
     }
@@ -163,7 +163,7 @@ impl Normalizer<'_> {
         &mut self,
         segment: Segment,
         known: &[Expr],
-        item: &ValueType,
+        item: &InferredType,
         are_blocks: bool,
         span: &Span,
     ) -> Expr {

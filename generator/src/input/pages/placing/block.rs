@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::input::pages::item::Item;
-use crate::input::pages::outline::{List, Outline};
+use crate::input::pages::parsed::{List, ParsedPage};
 use crate::input::pages::prose;
 use crate::model::{Member, Shapes};
 
@@ -26,7 +26,7 @@ pub struct Placed<'a> {
 }
 
 impl Placed<'_> {
-    pub fn text(&self, page: &Outline) -> String {
+    pub fn text(&self, page: &ParsedPage) -> String {
         prose::item(self.item.opening, &self.item.rest, &page.definitions)
     }
 }

@@ -11,14 +11,18 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use self::block::{Block, Placed, ROOT};
 use self::evidence::Evidence;
 use super::item::{self, Item};
-use super::outline::{List, Outline};
+use super::parsed::{List, ParsedPage};
 use super::prose;
 use super::saved::Texts;
 use super::subject::Subject;
 use crate::model::{Member, Shapes};
 
 /// The texts of each block, by its dotted path.
-pub fn place<'a>(page: &'a Outline, members: &'a [Member], shapes: &'a Shapes<Vec<Member>>) -> BTreeMap<String, Texts> {
+pub fn place<'a>(
+    page: &'a ParsedPage,
+    members: &'a [Member],
+    shapes: &'a Shapes<Vec<Member>>,
+) -> BTreeMap<String, Texts> {
     let mut placing = Placing::new(page, Block::all(members, shapes));
     placing.describe_root();
     // A parent comes before its children, whose lists its items point to.
@@ -38,7 +42,7 @@ pub fn place<'a>(page: &'a Outline, members: &'a [Member], shapes: &'a Shapes<Ve
 }
 
 struct Placing<'a> {
-    page: &'a Outline<'a>,
+    page: &'a ParsedPage<'a>,
     subjects: Vec<Subject>,
     blocks: Vec<Block<'a>>,
     blocks_by_name: HashMap<&'a str, Vec<usize>>,
@@ -50,7 +54,7 @@ struct Placing<'a> {
 }
 
 impl<'a> Placing<'a> {
-    fn new(page: &'a Outline, blocks: Vec<Block<'a>>) -> Self {
+    fn new(page: &'a ParsedPage, blocks: Vec<Block<'a>>) -> Self {
         let (mut blocks_by_name, mut blocks_by_anchor) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
         for (index, block) in blocks.iter().enumerate().skip(1) {
             blocks_by_name.entry(block.name()).or_default().push(index);

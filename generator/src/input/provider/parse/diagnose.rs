@@ -52,18 +52,6 @@ pub fn explain(text: &str, error: &serde_json::Error) -> SchemaError {
     }
 }
 
-/// Explains `text` that had bytes outside its encoding.
-pub fn explain_damage(text: &str, encoding: &'static str) -> SchemaError {
-    if text.starts_with("PK\u{3}\u{4}") {
-        return wrong_file("a saved plan or another zip archive");
-    }
-    if !text.trim_start().starts_with('{') {
-        return wrong_file("a binary file");
-    }
-    let intact = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-    SchemaError::Encoding { encoding, line: intact.matches('\n').count() + 1 }
-}
-
 #[derive(Deserialize)]
 struct Versioned {
     format_version: String,
@@ -75,7 +63,7 @@ fn describe_text(text: &str) -> String {
     match (engine_error, text.lines().next()) {
         // The engine colours its errors even when they go to a file.
         (Some((_, summary)), _) => {
-            let summary = summary.replace("\x1b[0m", "").replace("\x1b[1m", "");
+            let summary = anstream::adapter::strip_str(summary).to_string();
             format!("an error message of the engine's (\"{}\")", excerpt(&summary))
         }
         (None, Some(line)) => format!("text that starts with \"{}\"", excerpt(line)),

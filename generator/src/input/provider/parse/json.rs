@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Deserializer};
 
+pub use super::cty_type::CtyType;
 pub use super::table::Table;
-pub use super::value_type::ValueType;
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object")]
@@ -45,7 +45,7 @@ pub struct BlockSchema {
 #[serde(default, expecting = "an object")]
 pub struct Attribute {
     #[serde(rename = "type")]
-    pub value_type: Option<ValueType>,
+    pub value_type: Option<CtyType>,
     pub nested_type: Option<Box<NestedType>>,
     pub description: Option<String>,
     #[serde(alias = "required_for_import")]
@@ -113,7 +113,7 @@ pub struct Function {
     #[serde(default)]
     pub parameters: Vec<Parameter>,
     pub variadic_parameter: Option<Parameter>,
-    pub return_type: ValueType,
+    pub return_type: CtyType,
 }
 
 #[derive(Deserialize)]
@@ -125,7 +125,7 @@ pub struct Parameter {
     #[serde(default)]
     pub is_nullable: bool,
     #[serde(rename = "type")]
-    pub value_type: ValueType,
+    pub value_type: CtyType,
 }
 
 #[cfg(test)]

@@ -1,16 +1,15 @@
 //! Bytes to types that mirror the schema's JSON.
 
+mod cty_type;
 mod diagnose;
 pub mod json;
 mod table;
-mod value_type;
-
-use std::borrow::Cow;
 
 use serde::Deserialize;
 
 use crate::model::address::Address;
 use crate::support::error::SchemaError;
+use crate::support::text::{Damage, decode};
 
 pub const MAX_MEGABYTES: u64 = 512;
 pub const MAX_BYTES: u64 = MAX_MEGABYTES << 20;
@@ -24,7 +23,7 @@ pub fn parse(bytes: &[u8]) -> Result<Providers, SchemaError> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(SchemaError::TooLarge { megabytes: MAX_MEGABYTES });
     }
-    let text = decode(bytes)?;
+    let text = decode(bytes).map_err(|Damage { encoding, line }| SchemaError::Encoding { encoding, line })?;
     check_depth(&text)?;
     let mut json = deserializer(&text);
     let document = json::Document::deserialize(&mut json)
@@ -39,11 +38,6 @@ fn address(key: &str) -> Result<Address, SchemaError> {
         path: "provider_schemas".to_owned(),
         message: format!("{key:?} is not a provider address such as registry.terraform.io/hashicorp/aws"),
     })
-}
-
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SchemaError> {
-    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
-    if is_damaged { Err(diagnose::explain_damage(&text, encoding.name())) } else { Ok(text) }
 }
 
 /// Real schemas nest deeper than serde_json allows, so `check_depth` stands in for its limit.

@@ -2,10 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-
-use crate::generate::emit::GeneratedFile;
-use crate::generate::emit::print::{ident, rust_file, skip_rustfmt};
-use crate::model::ident::value_name;
+use terrabind_generator::printing::{GeneratedFile, ident, rust_file, skip_rustfmt, value_name};
 use terrabind_hcl::functions::signature::{Parameter, Signature, Type};
 
 pub fn functions(signatures: &[Signature]) -> GeneratedFile {

@@ -8,7 +8,7 @@ use super::prose::{self, Definitions};
 use super::subject::{anchors, opens_block, spans};
 
 #[derive(Default)]
-pub struct Outline<'a> {
+pub struct ParsedPage<'a> {
     /// The names in its titles and its opening list, which on a shared page are those of the types.
     pub subjects: Vec<String>,
     pub summary: String,
@@ -64,10 +64,10 @@ impl Part {
     }
 }
 
-impl<'a> Outline<'a> {
+impl<'a> ParsedPage<'a> {
     pub fn of(page: &'a str) -> Self {
         let mut lines = lines(page);
-        let mut outline = Self { definitions: prose::take_definitions(&mut lines), ..Self::default() };
+        let mut parsed = Self { definitions: prose::take_definitions(&mut lines), ..Self::default() };
         let (mut part, mut reader) = (Part::Opening, Reader::default());
         let mut opening = Vec::new();
         for (index, &line) in lines.iter().enumerate() {
@@ -78,11 +78,11 @@ impl<'a> Outline<'a> {
                 let next = Part::opened_by(words).filter(|_| index > 0 || level > 1).filter(is_part);
                 let next = next.or((words == "Timeouts").then_some(Part::Timeouts));
                 if let Some(next) = next.or((part == Part::Opening && index > 0).then_some(Part::Examples)) {
-                    outline.keep(mem::take(&mut reader), mem::replace(&mut part, next));
+                    parsed.keep(mem::take(&mut reader), mem::replace(&mut part, next));
                 }
                 if matches!(part, Part::Opening | Part::Examples) && level <= 2 {
                     let name = words.rsplit(' ').next().unwrap_or_default();
-                    outline.subjects.push(name.replace(['\\', '`'], ""));
+                    parsed.subjects.push(name.replace(['\\', '`'], ""));
                 }
                 if next.is_some() || index == 0 {
                     continue;
@@ -91,15 +91,15 @@ impl<'a> Outline<'a> {
             match part {
                 Part::Opening => opening.push(line),
                 Part::Examples => {}
-                Part::Import => outline.import.push(line.text),
+                Part::Import => parsed.import.push(line.text),
                 _ => reader.read(line, lines.get(index + 1)),
             }
         }
-        outline.keep(reader, part);
+        parsed.keep(reader, part);
         let listed = opening.iter().filter_map(|&line| Item::starting_at(line)).flat_map(|item| item.names);
-        outline.subjects.extend(listed.map(|path| path.join(".")));
-        outline.summary = prose::summary(&opening, &outline.definitions);
-        outline
+        parsed.subjects.extend(listed.map(|path| path.join(".")));
+        parsed.summary = prose::summary(&opening, &parsed.definitions);
+        parsed
     }
 
     fn keep(&mut self, mut reader: Reader<'a>, part: Part) {

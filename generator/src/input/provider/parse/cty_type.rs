@@ -7,14 +7,14 @@ use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, SeqAccess, Visitor
 use super::table::Table;
 use crate::model::{Layer, Scalar};
 
-pub enum ValueType {
+pub enum CtyType {
     Scalar(Scalar),
-    Collection(Layer, Box<ValueType>),
-    Object(Table<ValueType>),
-    Tuple(Vec<ValueType>),
+    Collection(Layer, Box<CtyType>),
+    Object(Table<CtyType>),
+    Tuple(Vec<CtyType>),
 }
 
-impl<'de> Deserialize<'de> for ValueType {
+impl<'de> Deserialize<'de> for CtyType {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(TypeVisitor)
     }
@@ -23,14 +23,14 @@ impl<'de> Deserialize<'de> for ValueType {
 struct TypeVisitor;
 
 impl<'de> Visitor<'de> for TypeVisitor {
-    type Value = ValueType;
+    type Value = CtyType;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(r#"a type such as "string" or ["list", "string"]"#)
     }
 
-    fn visit_str<E: Error>(self, name: &str) -> Result<ValueType, E> {
-        Ok(ValueType::Scalar(match name {
+    fn visit_str<E: Error>(self, name: &str) -> Result<CtyType, E> {
+        Ok(CtyType::Scalar(match name {
             "string" => Scalar::String,
             "number" => Scalar::Number,
             "bool" => Scalar::Bool,
@@ -41,13 +41,13 @@ impl<'de> Visitor<'de> for TypeVisitor {
         }))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<ValueType, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<CtyType, A::Error> {
         let value_type = match part::<String, A>(&mut parts)?.as_str() {
-            "list" => ValueType::Collection(Layer::List, part(&mut parts)?),
-            "set" => ValueType::Collection(Layer::Set, part(&mut parts)?),
-            "map" => ValueType::Collection(Layer::Map, part(&mut parts)?),
-            "object" => ValueType::Object(part(&mut parts)?),
-            "tuple" => ValueType::Tuple(part(&mut parts)?),
+            "list" => CtyType::Collection(Layer::List, part(&mut parts)?),
+            "set" => CtyType::Collection(Layer::Set, part(&mut parts)?),
+            "map" => CtyType::Collection(Layer::Map, part(&mut parts)?),
+            "object" => CtyType::Object(part(&mut parts)?),
+            "tuple" => CtyType::Tuple(part(&mut parts)?),
             name => {
                 let message = format!("unknown type {name:?}, expected list, set, map, object or tuple");
                 return Err(A::Error::custom(message));

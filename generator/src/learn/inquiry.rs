@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::attribution::{self, Refusal};
 use super::combination::Combination;
 use super::layout::{self, Arranger, Layout};
-use super::outline::{Outline, SlotId};
 use super::probe::{Probe, Value};
+use super::slots::{FlatSchema, SlotId};
 use super::values::{Answers, junk};
 use crate::input::facts::TypeRules;
 use crate::model::Scalar;
@@ -15,7 +15,7 @@ use crate::model::Scalar;
 const MAX_RIVALS: usize = 12;
 
 pub struct Inquiry<'a> {
-    pub outline: Outline<'a>,
+    pub schema: FlatSchema<'a>,
     /// For the slots that hold scalars.
     answers: BTreeMap<SlotId, Answers>,
     proposed: BTreeSet<Combination>,
@@ -34,11 +34,11 @@ pub struct Question {
 }
 
 impl<'a> Inquiry<'a> {
-    pub fn new(outline: Outline<'a>) -> Self {
-        let answers = |(id, slot): (SlotId, &super::outline::Slot)| Some((id, Answers::new(id, slot.scalar()?)));
-        let answers = outline.slots.iter().enumerate().filter_map(answers).collect();
+    pub fn new(schema: FlatSchema<'a>) -> Self {
+        let answers = |(id, slot): (SlotId, &super::slots::Slot)| Some((id, Answers::new(id, slot.scalar()?)));
+        let answers = schema.slots.iter().enumerate().filter_map(answers).collect();
         let [proposed, tried, confirmed] = Default::default();
-        Self { outline, answers, proposed, tried, confirmed, suspects: BTreeMap::new(), rounds: 0 }
+        Self { schema, answers, proposed, tried, confirmed, suspects: BTreeMap::new(), rounds: 0 }
     }
 
     /// The next round's probes. There are none once all is known.
@@ -50,7 +50,7 @@ impl<'a> Inquiry<'a> {
             // A value that was lost among equal ones is asked again for one member of a block at a time.
             let mut repeated = Vec::new();
             let value = |slot| {
-                let (landmark, answers) = (self.outline.landmark(slot), self.answers.get(&slot));
+                let (landmark, answers) = (self.schema.landmark(slot), self.answers.get(&slot));
                 let values: Option<&mut VecDeque<Value>> = open.get_mut(&slot).filter(|_| breaks.is_none());
                 let next = values
                     .and_then(|it| it.remove(it.iter().position(|it| !repeated.contains(&(landmark, it.clone())))?));
@@ -65,18 +65,18 @@ impl<'a> Inquiry<'a> {
         };
 
         let obeying = |is_obeyed: &dyn Fn(&Combination) -> bool| Arranger {
-            outline: &self.outline,
+            schema: &self.schema,
             obeyed: self.proposed.iter().filter(|it| is_obeyed(it)).collect(),
         };
         match self.rounds {
             0 => {
-                let (arranger, all) = (obeying(&|_| false), 0..self.outline.slots.len());
+                let (arranger, all) = (obeying(&|_| false), 0..self.schema.slots.len());
                 let layouts = BTreeSet::from_iter(arranger.pack(all).into_iter().chain([arranger.least()]));
                 layouts.into_iter().rev().for_each(|layout| ask(layout, None, &mut open));
             }
             1 => {
                 let arranger = obeying(&|it| matches!(it, Combination::AtMostOne(_)));
-                let layouts = layout::surveys(&self.outline).into_iter().flat_map(|survey| arranger.pack(survey));
+                let layouts = layout::surveys(&self.schema).into_iter().flat_map(|survey| arranger.pack(survey));
                 BTreeSet::from_iter(layouts).into_iter().for_each(|layout| ask(layout, None, &mut open));
             }
             _ => {}
@@ -107,9 +107,9 @@ impl<'a> Inquiry<'a> {
 
     /// A value that draws no complaint, if one is known. One that breaks a combination differs from that which proposed it.
     fn filler(&self, id: SlotId, breaks: Option<&Combination>) -> Value {
-        let slot = &self.outline.slots[id];
+        let slot = &self.schema.slots[id];
         let Some(scalar) = slot.scalar() else { return Value::Present };
-        // The older library skips a block or a collection that holds an unknown value.
+        // SDKv2 skips a block or a collection that holds an unknown value.
         let may_be_unknown = slot.member.is_required() && slot.parent.is_none() && slot.member.ty.layers.is_empty();
         match self.answers[&id].accepted() {
             _ if scalar == Scalar::Bool => Value::Bool(breaks.is_none()),
@@ -119,7 +119,7 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    /// The older library names only a member's first conflict, so two that conflict with a third may do so with each other.
+    /// SDKv2 names only a member's first conflict, so two that conflict with a third may do so with each other.
     fn candidates(&self) -> BTreeSet<Combination> {
         let mut rivals = BTreeMap::<SlotId, Vec<SlotId>>::new();
         for combination in &self.proposed {
@@ -139,7 +139,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn record(&mut self, question: &Question, refusals: &[Refusal]) {
-        let mut verdict = attribution::verdict(&self.outline, &question.probe, refusals);
+        let mut verdict = attribution::verdict(&self.schema, &question.probe, refusals);
         let is_confirmed = |broken: &&Combination| {
             let is_most_of = |all: &[SlotId], some: &[SlotId]| {
                 some.len() + 1 == all.len() && some.iter().all(|slot| all.contains(slot))
@@ -150,8 +150,8 @@ impl<'a> Inquiry<'a> {
         self.confirmed.extend(question.breaks.iter().filter(is_confirmed).cloned());
         self.proposed.append(&mut verdict.combinations);
         for (block, message) in verdict.strays {
-            let refused = verdict.complaints.keys().copied().filter(|slot| self.outline.is_within(*slot, block));
-            let refused = refused.filter(|slot| !self.outline.has_line(*slot));
+            let refused = verdict.complaints.keys().copied().filter(|slot| self.schema.is_within(*slot, block));
+            let refused = refused.filter(|slot| !self.schema.has_line(*slot));
             let refused = BTreeSet::from_iter(refused);
             self.suspects.entry(message).or_insert_with(|| refused.clone()).retain(|slot| refused.contains(slot));
         }
@@ -159,7 +159,7 @@ impl<'a> Inquiry<'a> {
             let Some(answers) = self.answers.get_mut(slot) else { continue };
             match verdict.complaints.remove(slot) {
                 _ if verdict.confused.contains(slot) => answers.record_hidden(value),
-                None if verdict.hiding.iter().any(|block| self.outline.is_within(*slot, *block)) => {
+                None if verdict.hiding.iter().any(|block| self.schema.is_within(*slot, *block)) => {
                     answers.record_hidden(value)
                 }
                 complaints => answers.record(value, complaints.unwrap_or_default()),
@@ -171,7 +171,7 @@ impl<'a> Inquiry<'a> {
         let is_clear = |slot: &SlotId| !self.suspects.values().any(|suspects| suspects.contains(slot));
         let of_values = self.answers.iter().filter(|(slot, _)| is_clear(slot));
         let mut rules = TypeRules::from_iter(
-            of_values.map(|(slot, it)| (self.outline.slots[*slot].path.clone(), it.conclude().rules)),
+            of_values.map(|(slot, it)| (self.schema.slots[*slot].path.clone(), it.conclude().rules)),
         );
         let is_implied = |weak: &Combination| {
             self.confirmed.iter().any(|strong| match (strong, weak) {
@@ -183,7 +183,7 @@ impl<'a> Inquiry<'a> {
                 _ => false,
             })
         };
-        for (path, rule) in self.confirmed.iter().filter(|it| !is_implied(it)).map(|it| it.rule(&self.outline)) {
+        for (path, rule) in self.confirmed.iter().filter(|it| !is_implied(it)).map(|it| it.rule(&self.schema)) {
             rules.entry(path).or_default().push(rule);
         }
         rules.retain(|_, rules| !rules.is_empty());

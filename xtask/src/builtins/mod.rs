@@ -6,12 +6,12 @@ mod refinements;
 
 use std::path::Path;
 
-use crate::generate::job::Layout;
-use crate::generate::write::{Mode, Report, write};
-use crate::support::error::Error;
+use anyhow::Result;
+use terrabind_generator::printing::write;
+use terrabind_generator::{Layout, Mode, Report};
 
 /// Generates the runtime's functions, and the HCL reader's table of them, in the repository at `root`.
-pub fn generate_builtins(root: &Path, mode: Mode) -> Result<Vec<Report>, Error> {
+pub fn generate(root: &Path, mode: Mode) -> Result<Vec<Report>> {
     let dumps = root.join("schemas/functions");
     let signatures = lower::lower(&dumps.join("terraform.json"), &dumps.join("opentofu.json"))?;
     let outputs = [
@@ -20,6 +20,6 @@ pub fn generate_builtins(root: &Path, mode: Mode) -> Result<Vec<Report>, Error> 
     ];
     outputs
         .into_iter()
-        .map(|(out, file)| write(&root.join(out), Layout::Module, &[file], mode, &mut |_| Ok(())))
+        .map(|(out, file)| Ok(write(&root.join(out), Layout::Module, &[file], mode, &mut |_| Ok(()))?))
         .collect()
 }

@@ -30,7 +30,7 @@ impl Slot<'_> {
     }
 }
 
-pub struct Outline<'a> {
+pub struct FlatSchema<'a> {
     pub root: &'a Root,
     pub shapes: &'a Shapes<Vec<Member>>,
     /// Shallowest first.
@@ -39,7 +39,7 @@ pub struct Outline<'a> {
     by_path: HashMap<String, SlotId>,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> FlatSchema<'a> {
     pub fn of(root: &'a Root, shapes: &'a Shapes<Vec<Member>>) -> Self {
         let whole = Self::up_to(root, shapes, MAX_SLOTS);
         if whole.slots.len() < MAX_SLOTS {
@@ -51,20 +51,20 @@ impl<'a> Outline<'a> {
 
     /// Past `limit`, only what is required is added.
     fn up_to(root: &'a Root, shapes: &'a Shapes<Vec<Member>>, limit: usize) -> Self {
-        let mut outline = Self { root, shapes, slots: Vec::new(), top: Vec::new(), by_path: HashMap::new() };
+        let mut schema = Self { root, shapes, slots: Vec::new(), top: Vec::new(), by_path: HashMap::new() };
         // The plugin libraries add these two, though a data source may be looked up by its `id`.
         let has_own_id = |it: &Member| it.is_required() || root.head.kind != Kind::Resource;
         let is_added = |it: &Member| it.wire_name == "timeouts" || it.wire_name == "id" && !has_own_id(it);
         let is_own = |it: &&Member| !META_ARGUMENTS.contains(&it.wire_name.as_str()) && !is_added(it);
-        outline.top = outline.add(root.members.iter().filter(is_own), None, limit);
+        schema.top = schema.add(root.members.iter().filter(is_own), None, limit);
         let mut next = 0;
-        while let Some(slot) = outline.slots.get(next) {
+        while let Some(slot) = schema.slots.get(next) {
             if let Leaf::Shape(Notation::Block | Notation::Nested | Notation::Object, shape) = slot.member.ty.leaf {
-                outline.slots[next].children = outline.add(shapes[shape].iter(), Some(next), limit);
+                schema.slots[next].children = schema.add(shapes[shape].iter(), Some(next), limit);
             }
             next += 1;
         }
-        outline
+        schema
     }
 
     fn add(&mut self, members: impl Iterator<Item = &'a Member>, parent: Option<SlotId>, limit: usize) -> Vec<SlotId> {
@@ -96,7 +96,7 @@ impl<'a> Outline<'a> {
         std::iter::successors(Some(slot), |slot| self.slots[*slot].parent)
     }
 
-    /// What the engine's line can tell of a complaint about `slot`. It cannot point into a set. And the older library
+    /// What the engine's line can tell of a complaint about `slot`. It cannot point into a set. And SDKv2
     /// shares a path's memory among siblings at some depths, so there a complaint lands on any of them. One about a
     /// block lands on the block's member of the same name, if there is one.
     pub fn landmark(&self, slot: SlotId) -> SlotId {

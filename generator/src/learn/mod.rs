@@ -5,9 +5,9 @@ mod attribution;
 mod combination;
 mod inquiry;
 mod layout;
-mod outline;
 mod pattern;
 mod probe;
+mod slots;
 mod validator;
 mod values;
 mod wording;
@@ -21,11 +21,11 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use self::inquiry::{Inquiry, Question};
-use self::outline::Outline;
 pub use self::probe::PROVIDER;
+use self::slots::FlatSchema;
 use self::validator::Outcome;
 pub use self::validator::{LOCK, Validator};
-use super::Facts;
+use crate::input::facts::Facts;
 use crate::model::{Provider, Root};
 use crate::support::error::Error;
 
@@ -62,7 +62,7 @@ pub enum Failure {
 }
 
 pub fn can_learn(root: &Root) -> bool {
-    root.head.kind.is_readable() && outline::is_plain(&root.head.wire_name)
+    root.head.kind.is_readable() && slots::is_plain(&root.head.wire_name)
 }
 
 /// Adds `roots` to `facts`, each with its rules or as unanswered. Returns whether some were given up for taking too long.
@@ -73,7 +73,7 @@ pub fn learn<'a>(
     facts: &mut Facts,
     progress: &dyn Fn(Learning),
 ) -> Result<bool, Failure> {
-    let start = |root: &&'a Root| Turn::next(Inquiry::new(Outline::of(root, &provider.shapes)));
+    let start = |root: &&'a Root| Turn::next(Inquiry::new(FlatSchema::of(root, &provider.shapes)));
     let mut turns = Vec::from_par_iter(roots.par_iter().map(start));
     let examiner = Examiner { validator, overhead: Mutex::new(None), timeouts: AtomicUsize::new(0) };
     let mut shown = 0;
@@ -82,8 +82,8 @@ pub fn learn<'a>(
             turns.into_iter().partition(|turn| turn.questions.is_empty() || turn.state == State::GivenUp);
         for Turn { inquiry, state, .. } in ended {
             match state {
-                State::GivenUp => facts.unanswered.push(inquiry.outline.root.head.path()),
-                _ => drop(facts.types.insert(inquiry.outline.root.head.path(), inquiry.rules())),
+                State::GivenUp => facts.unanswered.push(inquiry.schema.root.head.path()),
+                _ => drop(facts.types.insert(inquiry.schema.root.head.path(), inquiry.rules())),
             }
         }
         let Some(round) = open.iter().map(|turn| turn.inquiry.rounds).min() else { break };
@@ -172,10 +172,9 @@ impl Examiner<'_> {
 
     /// Runs the engine once. Returns what it printed of a crash.
     fn ask(&self, batch: &mut [&mut Turn], threads: usize) -> Result<String, Failure> {
-        let questions =
-            batch.iter().flat_map(|turn| turn.questions.iter().map(|it| (&turn.inquiry.outline, &it.probe)));
+        let questions = batch.iter().flat_map(|turn| turn.questions.iter().map(|it| (&turn.inquiry.schema, &it.probe)));
         let probes = Vec::from_iter(
-            questions.enumerate().map(|(index, (outline, it))| probe::print(outline, it, &format!("p{index}"))),
+            questions.enumerate().map(|(index, (schema, it))| probe::print(schema, it, &format!("p{index}"))),
         );
         match self.validator.run(&probes, threads, self.patience(probes.len())).map_err(Failure::Other)? {
             Outcome::Report(answers, trace) => {
@@ -221,7 +220,7 @@ impl Examiner<'_> {
 fn suspect(batch: &[&mut Turn], trace: &str) -> Option<usize> {
     let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
     let trace = letters(trace);
-    let stems = batch.iter().map(|turn| letters(&turn.inquiry.outline.root.head.stem)).enumerate();
+    let stems = batch.iter().map(|turn| letters(&turn.inquiry.schema.root.head.stem)).enumerate();
     stems
         .filter(|(_, stem)| stem.len() > 8 && trace.contains(stem))
         .max_by_key(|(_, stem)| stem.len())

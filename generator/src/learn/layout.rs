@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::combination::Combination;
-use super::outline::{Outline, SlotId};
+use super::slots::{FlatSchema, SlotId};
 use crate::model::Layer;
 
 /// The engine parses a file again for each of its diagnostics, so a large probe takes time with the square.
@@ -12,7 +12,7 @@ const MAX_SLOTS: usize = 120;
 pub type Layout = BTreeSet<SlotId>;
 
 pub struct Arranger<'a> {
-    pub outline: &'a Outline<'a>,
+    pub schema: &'a FlatSchema<'a>,
     /// The combinations that a layout must obey.
     pub obeyed: Vec<&'a Combination>,
 }
@@ -75,7 +75,7 @@ impl Arranger<'_> {
     }
 
     fn insert(&self, layout: &mut Layout, slot: SlotId, added: &mut Vec<SlotId>) {
-        for slot in self.outline.lineage(slot) {
+        for slot in self.schema.lineage(slot) {
             if layout.insert(slot) {
                 added.push(slot);
                 self.fill(layout, Some(slot), added);
@@ -84,7 +84,7 @@ impl Arranger<'_> {
     }
 
     fn fill(&self, layout: &mut Layout, block: Option<SlotId>, added: &mut Vec<SlotId>) {
-        let required = self.outline.children(block).iter().filter(|it| self.outline.slots[**it].member.is_required());
+        let required = self.schema.children(block).iter().filter(|it| self.schema.slots[**it].member.is_required());
         required.for_each(|slot| self.insert(layout, *slot, added));
     }
 
@@ -110,17 +110,17 @@ impl Arranger<'_> {
 
 /// Sets of members in which each is set while each of its siblings is not, and each block is bare. They bring to light what
 /// members need.
-pub fn surveys(outline: &Outline) -> Vec<Vec<SlotId>> {
-    let is_block = |slot: &SlotId| outline.slots[*slot].scalar().is_none();
-    let is_optional = |slot: &SlotId| !outline.slots[*slot].member.is_required();
-    let blocks = Vec::from_iter((0..outline.slots.len()).filter(is_block));
+pub fn surveys(schema: &FlatSchema) -> Vec<Vec<SlotId>> {
+    let is_block = |slot: &SlotId| schema.slots[*slot].scalar().is_none();
+    let is_optional = |slot: &SlotId| !schema.slots[*slot].member.is_required();
+    let blocks = Vec::from_iter((0..schema.slots.len()).filter(is_block));
     let families = [None].into_iter().chain(blocks.iter().copied().map(Some));
     // Most types have tags and an id, which need nothing.
     let may_need = |slot: &SlotId| {
-        let member = outline.slots[*slot].member;
+        let member = schema.slots[*slot].member;
         is_optional(slot) && !is_block(slot) && member.ty.layers != [Layer::Map] && member.wire_name != "id"
     };
-    let families = families.map(|block| Vec::from_iter(outline.children(block).iter().copied().filter(may_need)));
+    let families = families.map(|block| Vec::from_iter(schema.children(block).iter().copied().filter(may_need)));
 
     let mut surveys = Vec::<Vec<SlotId>>::new();
     for family in families.filter(|family| family.len() > 1) {
@@ -132,12 +132,11 @@ pub fn surveys(outline: &Outline) -> Vec<Vec<SlotId>> {
             (0..bits).filter(|bit| code >> bit & 1 == 1).for_each(|bit| surveys[bit as usize].push(slot));
         }
     }
-    let depth = |slot: &SlotId| outline.slots[*slot].depth;
+    let depth = |slot: &SlotId| schema.slots[*slot].depth;
     for level in blocks.chunk_by(|a, b| depth(a) == depth(b)) {
         surveys.push(level.to_vec());
-        let parents =
-            BTreeSet::from_iter(level.iter().filter(|it| is_optional(it)).map(|it| outline.slots[*it].parent));
-        let beside = parents.into_iter().flat_map(|parent| outline.children(parent)).copied();
+        let parents = BTreeSet::from_iter(level.iter().filter(|it| is_optional(it)).map(|it| schema.slots[*it].parent));
+        let beside = parents.into_iter().flat_map(|parent| schema.children(parent)).copied();
         surveys.push(beside.filter(|slot| is_optional(slot) && !is_block(slot)).collect());
     }
     surveys

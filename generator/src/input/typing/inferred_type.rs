@@ -7,7 +7,7 @@ use crate::model::{Layer, Leaf, Member, Notation, Scalar, Shapes, Type};
 use terrabind_hcl::Constraint;
 
 #[derive(Clone, PartialEq, Eq)]
-pub enum ValueType {
+pub enum InferredType {
     Any,
     /// Of `null` and of the items of `[]`, which go with every type.
     Null,
@@ -31,7 +31,7 @@ pub type Attributes = BTreeMap<String, AttributeType>;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct AttributeType {
-    pub ty: ValueType,
+    pub ty: InferredType,
     /// `merge` skips an object that is null, with all its attributes.
     pub may_be_absent: bool,
     pub is_block: bool,
@@ -40,20 +40,20 @@ pub struct AttributeType {
     pub is_single: bool,
 }
 
-impl From<ValueType> for AttributeType {
-    fn from(ty: ValueType) -> Self {
+impl From<InferredType> for AttributeType {
+    fn from(ty: InferredType) -> Self {
         Self { ty, may_be_absent: false, is_block: false, is_required: false, is_single: false }
     }
 }
 
 impl AttributeType {
     /// The type of its one object, or of each of them.
-    pub fn object(&self) -> ValueType {
-        if let ValueType::Object(_) = self.ty { self.ty.clone() } else { self.ty.item() }
+    pub fn object(&self) -> InferredType {
+        if let InferredType::Object(_) = self.ty { self.ty.clone() } else { self.ty.item() }
     }
 }
 
-impl ValueType {
+impl InferredType {
     pub fn object(attributes: impl IntoIterator<Item = (String, Self)>) -> Self {
         Self::Object(Rc::new(attributes.into_iter().map(|(name, ty)| (name, ty.into())).collect()))
     }

@@ -16,15 +16,15 @@ pub enum JsonType {
 
 /// By default it allows anything.
 #[derive(Clone, Default)]
-pub struct Outline {
+pub struct ResolvedSchema {
     pub types: Option<BTreeSet<JsonType>>,
     pub values: Option<Vec<Value>>,
     pub range: Bounds,
     pub length: Bounds,
     pub item_count: Bounds,
     pub pattern: Option<String>,
-    pub items: Option<Box<Outline>>,
-    pub properties: BTreeMap<String, Outline>,
+    pub items: Option<Box<ResolvedSchema>>,
+    pub properties: BTreeMap<String, ResolvedSchema>,
     pub required: BTreeSet<String>,
     pub others: Others,
     pub description: String,
@@ -49,7 +49,7 @@ pub enum Others {
     #[default]
     Unstated,
     Refused,
-    Allowed(Box<Outline>),
+    Allowed(Box<ResolvedSchema>),
 }
 
 impl JsonType {
@@ -65,7 +65,7 @@ impl JsonType {
     }
 }
 
-impl Outline {
+impl ResolvedSchema {
     /// Those that it states, or else those that its other keywords are about.
     pub fn likely_types(&self) -> Option<BTreeSet<JsonType>> {
         let is_object = self.properties.values().any(|it| !it.is_tentative)

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::combination::{self, Combination, dotted};
-use super::outline::{Outline, SlotId};
 use super::probe::{Probe, Value};
+use super::slots::{FlatSchema, SlotId};
 use super::values::{Complaint, junk};
 use super::wording::{self, regex};
 use crate::model::Scalar;
@@ -39,20 +39,20 @@ pub struct Verdict {
     pub strays: Vec<(Option<SlotId>, String)>,
 }
 
-pub fn verdict(outline: &Outline, probe: &Probe, refusals: &[Refusal]) -> Verdict {
+pub fn verdict(schema: &FlatSchema, probe: &Probe, refusals: &[Refusal]) -> Verdict {
     // The framework writes a set's whole item into the path.
     static ITEM: LazyLock<Regex> = LazyLock::new(|| regex(r"(?s)\[Value\(.*?\)\]"));
     let mut verdict = Verdict::default();
     let mut messages = BTreeSet::new();
     for Refusal { at, summary, detail } in refusals {
         let detail = ITEM.replace_all(detail, "[0]");
-        if let Some(reading) = combination::read(outline, summary, &detail, *at) {
+        if let Some(reading) = combination::read(schema, summary, &detail, *at) {
             verdict.hiding.extend(reading.owner.map(Some));
             verdict.combinations.extend(reading.combinations);
             verdict.partial_needs.extend(reading.partial_need);
             continue;
         }
-        let at = at.map(|at| outline.landmark(at));
+        let at = at.map(|at| schema.landmark(at));
         if NOT_ASKED.iter().any(|words| summary.starts_with(words)) || summary == "Not enough list items" {
             verdict.hiding.push(at.filter(|_| summary.ends_with(" list items") || summary.ends_with(" key")));
             continue;
@@ -62,7 +62,7 @@ pub fn verdict(outline: &Outline, probe: &Probe, refusals: &[Refusal]) -> Verdic
                 || summary == "Invalid Attribute Combination";
         if summary.starts_with("Attribute must be a whole number") {
             let is_fraction = |value: &Value| matches!(value, Value::Number(number) if number.fract() != 0.0);
-            for (slot, _) in probe.iter().filter(|(slot, value)| is_fraction(value) && outline.is_within(**slot, at)) {
+            for (slot, _) in probe.iter().filter(|(slot, value)| is_fraction(value) && schema.is_within(**slot, at)) {
                 verdict.complaints.insert(*slot, vec![Complaint { message: summary.clone(), claims: Vec::new() }]);
             }
         } else if !is_about_others {
@@ -70,13 +70,13 @@ pub fn verdict(outline: &Outline, probe: &Probe, refusals: &[Refusal]) -> Verdic
         }
     }
     let candidates = |(message, at): (String, Option<SlotId>)| {
-        let named = subject(outline, probe, at, &message);
-        (named.map_or_else(|| quoted(outline, probe, at, &message), |slot| vec![slot]), message, at)
+        let named = subject(schema, probe, at, &message);
+        (named.map_or_else(|| quoted(schema, probe, at, &message), |slot| vec![slot]), message, at)
     };
     let mut messages = Vec::from_iter(messages.into_iter().map(candidates));
     messages.sort_by_key(|(slots, ..)| slots.len());
     for (slots, message, at) in messages {
-        let mut own = slots.iter().map(|slot| (*slot, complaint(outline, *slot, &probe[slot], message.clone())));
+        let mut own = slots.iter().map(|slot| (*slot, complaint(schema, *slot, &probe[slot], message.clone())));
         // A validator that reads a whole block repeats one of the complaints about its members, whichever it meets first.
         let is_repeat = |(slot, new): (SlotId, Complaint)| {
             verdict.complaints.get(&slot).is_some_and(|earlier| earlier.iter().any(|it| it.message == new.message))
@@ -92,7 +92,7 @@ pub fn verdict(outline: &Outline, probe: &Probe, refusals: &[Refusal]) -> Verdic
 }
 
 /// The members under the landmark `at` whose text the message quotes.
-fn quoted(outline: &Outline, probe: &Probe, at: Option<SlotId>, message: &str) -> Vec<SlotId> {
+fn quoted(schema: &FlatSchema, probe: &Probe, at: Option<SlotId>, message: &str) -> Vec<SlotId> {
     let is_quoted = |value: &Value| match value {
         Value::Text(text) => {
             [format!("\"{text}\""), format!("Value: {text}\n")].iter().any(|quote| message.contains(quote))
@@ -100,49 +100,49 @@ fn quoted(outline: &Outline, probe: &Probe, at: Option<SlotId>, message: &str) -
         }
         _ => false,
     };
-    let candidates = probe.iter().filter(|(slot, _)| outline.is_within(**slot, at) && !outline.has_line(**slot));
+    let candidates = probe.iter().filter(|(slot, _)| schema.is_within(**slot, at) && !schema.has_line(**slot));
     candidates.filter(|(_, value)| is_quoted(value)).map(|(slot, _)| *slot).collect()
 }
 
 /// Where the landmark `at` is a block, the message must tell: by the value, or by the member's name.
-fn subject(outline: &Outline, probe: &Probe, at: Option<SlotId>, message: &str) -> Option<SlotId> {
+fn subject(schema: &FlatSchema, probe: &Probe, at: Option<SlotId>, message: &str) -> Option<SlotId> {
     static JUNK: LazyLock<Regex> = LazyLock::new(|| regex(r"zq(\d+)_|-(98[78]\d\d\d)\b"));
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r#"(?:^expected (?:length of |value of )?|^|[Aa]ttribute |Path: |invalid value for |allowed in |character of )"?([\w\[\].-]+)|([\w\[\]]+\.[\w\[\].]+)"#,
         )
     });
-    let is_candidate = |slot: &SlotId| outline.slots[*slot].scalar().is_some() && outline.is_within(*slot, at);
+    let is_candidate = |slot: &SlotId| schema.slots[*slot].scalar().is_some() && schema.is_within(*slot, at);
     let by_value = JUNK.captures(message).and_then(|found| {
         let number = |index| found.get(index)?.as_str().parse::<SlotId>().ok();
         let slot = number(1).or_else(|| number(2)?.checked_sub(987_000))?;
-        (probe.get(&slot)? == &junk(slot, outline.slots[slot].scalar()?)).then_some(slot)
+        (probe.get(&slot)? == &junk(slot, schema.slots[slot].scalar()?)).then_some(slot)
     });
-    if at.is_some_and(|at| outline.slots[at].scalar().is_some()) {
+    if at.is_some_and(|at| schema.slots[at].scalar().is_some()) {
         return at.filter(|at| by_value.is_none_or(|slot| slot == *at));
     }
     by_value.filter(is_candidate).or_else(|| {
         KEY.captures_iter(message).find_map(|found| {
             let path = dotted(found.get(1).or(found.get(2))?.as_str());
             // A validator that was written for maps puts a key, or the value itself, after the path.
-            let whole = path.rsplit_once('.').map(|(start, _)| start).filter(|_| outline.find(&path).is_none());
-            let path = whole.filter(|it| outline.find(it).is_some_and(|slot| is_candidate(&slot))).unwrap_or(&path);
+            let whole = path.rsplit_once('.').map(|(start, _)| start).filter(|_| schema.find(&path).is_none());
+            let path = whole.filter(|it| schema.find(it).is_some_and(|slot| is_candidate(&slot))).unwrap_or(&path);
             let is_named = |slot: &&SlotId| {
-                let own = outline.slots[**slot].path.strip_suffix(path);
+                let own = schema.slots[**slot].path.strip_suffix(path);
                 own.is_some_and(|start| start.is_empty() || start.ends_with('.')) && is_candidate(slot)
             };
             let mut named = Vec::from_iter(probe.keys().filter(is_named).copied());
             if named.len() > 1 {
-                named.retain(|slot| Some(outline.landmark(*slot)) == at);
+                named.retain(|slot| Some(schema.landmark(*slot)) == at);
             }
             if let ([only], false) = (&named[..], path.is_empty()) { Some(*only) } else { None }
         })
     })
 }
 
-fn complaint(outline: &Outline, slot: SlotId, value: &Value, mut message: String) -> Complaint {
+fn complaint(schema: &FlatSchema, slot: SlotId, value: &Value, mut message: String) -> Complaint {
     static PATH: LazyLock<Regex> = LazyLock::new(|| regex(r"[\w\[\].-]+"));
-    let slot = &outline.slots[slot];
+    let slot = &schema.slots[slot];
     let name = slot.member.wire_name.as_str();
     if let Value::Text(text) = value
         && (text.starts_with("zq") || text.len() > 64 && text.bytes().all(|byte| byte == b'a'))
@@ -193,14 +193,14 @@ mod tests {
         let schema = json!({ "format_version": "1.0", "provider_schemas": schemas }).to_string();
         let (address, json) = choose(parse(schema.as_bytes()).unwrap(), None).unwrap();
         let provider = lower(address, json).unwrap();
-        let outline = Outline::of(provider.roots.last().unwrap(), &provider.shapes);
+        let schema = FlatSchema::of(provider.roots.last().unwrap(), &provider.shapes);
         let [duration, zone, days] =
-            ["duration", "zone", "days.days"].map(|it| outline.find(&format!("a.b.c.{it}")).unwrap());
+            ["duration", "zone", "days.days"].map(|it| schema.find(&format!("a.b.c.{it}")).unwrap());
         let probe = Probe::from([duration, zone, days].map(|slot| (slot, Value::text("1d"))));
 
         for at in [duration, zone, days] {
             let summary = "expected a.0.b.0.c.0.duration to be a duration".to_owned();
-            let verdict = verdict(&outline, &probe, &[Refusal { at: Some(at), summary, detail: String::new() }]);
+            let verdict = verdict(&schema, &probe, &[Refusal { at: Some(at), summary, detail: String::new() }]);
             assert_eq!(Vec::from_iter(verdict.complaints.into_keys()), [duration]);
         }
     }

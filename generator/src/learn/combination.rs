@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::outline::{Outline, SlotId};
+use super::slots::{FlatSchema, SlotId};
 use super::wording::regex;
 use crate::model::rule::{Rule, sorted};
 
@@ -52,27 +52,26 @@ const PHRASES: [(&str, Demand); 12] = [
 ];
 
 /// Reads the detail of a diagnostic that the engine placed at `at`.
-pub fn read(outline: &Outline, summary: &str, detail: &str, at: Option<SlotId>) -> Option<Reading> {
+pub fn read(schema: &FlatSchema, summary: &str, detail: &str, at: Option<SlotId>) -> Option<Reading> {
     static COMPILED: LazyLock<[(Regex, Demand); 12]> =
         LazyLock::new(|| PHRASES.map(|(it, demand)| (regex(it), demand)));
     let (found, demand) = COMPILED.iter().find_map(|(phrase, demand)| Some((phrase.captures(detail)?, *demand)))?;
     let texts = Vec::from_iter(found["all"].split(','));
-    let mut all = Vec::from_iter(texts.iter().map(|text| outline.find(&dotted(text))));
+    let mut all = Vec::from_iter(texts.iter().map(|text| schema.find(&dotted(text))));
     let is_of_type = detail.contains("hese attributes") || demand == Demand::Required;
     // A relative path starts at its owner.
     let written = found.name("own").map(|own| own.as_str()).or(texts[0].split_once(".<").map(|(own, _)| own));
-    let owner = written.map_or(at, |own| outline.find(&dotted(own))).filter(|_| !is_of_type);
+    let owner = written.map_or(at, |own| schema.find(&dotted(own))).filter(|_| !is_of_type);
     let is_older = detail.starts_with('"');
     if !is_older && matches!(demand, Demand::OnlyOne | Demand::AtLeastOne) && !is_of_type {
         // In a set the engine points at the block around, and the list may leave the owner out.
         all.push(
-            owner
-                .filter(|own| written.is_some() || all.contains(&Some(*own)) || outline.slots[*own].scalar().is_some()),
+            owner.filter(|own| written.is_some() || all.contains(&Some(*own)) || schema.slots[*own].scalar().is_some()),
         );
     }
 
     let known = sorted(Vec::from_iter(all.iter().flatten().copied()));
-    let block = owner.and_then(|own| outline.slots[own].parent);
+    let block = owner.and_then(|own| schema.slots[own].parent);
     let pairs = |own| {
         Vec::from_iter(known.iter().filter(|it| **it != own).map(|it| Combination::AtMostOne(sorted(vec![own, *it]))))
     };
@@ -81,13 +80,13 @@ pub fn read(outline: &Outline, summary: &str, detail: &str, at: Option<SlotId>) 
     let is_too_many = summary == "Invalid Attribute Combination" && detail.starts_with("Exactly");
     let mut combinations = match (if is_too_many { Demand::OnlyOne } else { demand }, owner) {
         (Demand::Required, _) => {
-            Vec::from_iter(known.iter().map(|it| Combination::Needs(outline.slots[*it].parent, vec![*it])))
+            Vec::from_iter(known.iter().map(|it| Combination::Needs(schema.slots[*it].parent, vec![*it])))
         }
         (Demand::AllOrNone, _) => known.iter().copied().flat_map(needs).collect(),
         (_, None) if !is_of_type => Vec::new(),
         (Demand::Conflicts, own) => own.map(pairs).unwrap_or_default(),
         (Demand::NeedsAll, own) => own.map(needs).unwrap_or_default(),
-        (Demand::OnlyOne, _) if known.iter().all(|it| outline.is_within(*it, block)) => {
+        (Demand::OnlyOne, _) if known.iter().all(|it| schema.is_within(*it, block)) => {
             let is_exactly_one = detail.contains("(and only one)") && !all.contains(&None);
             let need = is_exactly_one.then(|| Combination::Needs(block, known.clone()));
             need.into_iter().chain([Combination::AtMostOne(known.clone())]).collect()
@@ -97,10 +96,10 @@ pub fn read(outline: &Outline, summary: &str, detail: &str, at: Option<SlotId>) 
         (Demand::AtLeastOne, _) if all.contains(&None) => Vec::new(),
         (Demand::AtLeastOne, _) => vec![Combination::Needs(block, known.clone())],
     };
-    // The older library's paths mean the first item of a list, wherever the owner is.
+    // SDKv2's paths mean the first item of a list, wherever the owner is.
     let is_in_list =
-        |slot: SlotId| outline.lineage(slot).skip(1).any(|it| !outline.slots[it].member.ty.visible_layers().is_empty());
-    combinations.retain(|it| it.is_telling(outline) && !(is_older && it.slots().any(is_in_list)));
+        |slot: SlotId| schema.lineage(slot).skip(1).any(|it| !schema.slots[it].member.ty.visible_layers().is_empty());
+    combinations.retain(|it| it.is_telling(schema) && !(is_older && it.slots().any(is_in_list)));
     let partial_need = (demand == Demand::AtLeastOne && detail.contains("(and only one)")).then_some(known);
     Some(Reading { owner, combinations, partial_need })
 }
@@ -125,41 +124,39 @@ impl Combination {
     }
 
     /// Whether it says more than the schema, and can be obeyed.
-    fn is_telling(&self, outline: &Outline) -> bool {
+    fn is_telling(&self, schema: &FlatSchema) -> bool {
         match self {
             Self::AtMostOne(slots) => {
-                slots.len() > 1
-                    && slots.iter().all(|a| slots.iter().all(|b| a == b || !outline.is_within(*a, Some(*b))))
+                slots.len() > 1 && slots.iter().all(|a| slots.iter().all(|b| a == b || !schema.is_within(*a, Some(*b))))
             }
             Self::Needs(own, others) => {
-                let is_given =
-                    |it: &SlotId| outline.slots[*it].member.is_required() && outline.slots[*it].parent == *own;
+                let is_given = |it: &SlotId| schema.slots[*it].member.is_required() && schema.slots[*it].parent == *own;
                 !others.is_empty() && !others.iter().any(is_given)
             }
         }
     }
 
     /// The rule as the innermost block around its members states it, and the path of the member that it goes with.
-    pub fn rule(&self, outline: &Outline) -> (String, Rule) {
+    pub fn rule(&self, schema: &FlatSchema) -> (String, Rule) {
         let (own, others) = match self {
             Self::AtMostOne(slots) => (None, slots),
             Self::Needs(own, others) => (*own, others),
         };
         let holds_all = |block: &SlotId| {
-            others.iter().all(|it| it != block && outline.is_within(*it, Some(*block)))
+            others.iter().all(|it| it != block && schema.is_within(*it, Some(*block)))
                 && match self {
                     Self::AtMostOne(_) => true,
-                    Self::Needs(..) => own.is_some_and(|own| outline.is_within(own, Some(*block))),
+                    Self::Needs(..) => own.is_some_and(|own| schema.is_within(own, Some(*block))),
                 }
         };
-        let start = outline.lineage(others[0]).find(holds_all).map_or(0, |block| outline.slots[block].path.len() + 1);
-        let relative = |slot: SlotId| outline.slots[slot].path.get(start..).unwrap_or_default().to_owned();
+        let start = schema.lineage(others[0]).find(holds_all).map_or(0, |block| schema.slots[block].path.len() + 1);
+        let relative = |slot: SlotId| schema.slots[slot].path.get(start..).unwrap_or_default().to_owned();
         let paths = sorted(others.iter().copied().map(relative).collect());
         let rule = match self {
             Self::AtMostOne(_) => Rule::AtMostOne(paths),
             Self::Needs(..) => Rule::Needs(own.map(relative).unwrap_or_default(), paths),
         };
         let first = rule.paths().next().and_then(|path| path.split('.').next()).unwrap_or_default();
-        (format!("{}{first}", &outline.slots[others[0]].path[..start]), rule)
+        (format!("{}{first}", &schema.slots[others[0]].path[..start]), rule)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::outline::{Outline, SlotId};
+use super::slots::{FlatSchema, SlotId};
 use crate::model::{Layer, Leaf, Notation};
 
 /// The engine's scanners take time with the square of a literal's length, so a longer run of `a` is computed.
@@ -62,9 +62,9 @@ pub struct Printed {
 }
 
 /// Prints `probe` as the element `name`, with one member on each line.
-pub fn print(outline: &Outline, probe: &Probe, name: &str) -> Printed {
-    let mut printer = Printer { outline, probe, printed: Printed { text: String::new(), lines: Vec::new() } };
-    let head = &outline.root.head;
+pub fn print(schema: &FlatSchema, probe: &Probe, name: &str) -> Printed {
+    let mut printer = Printer { schema, probe, printed: Printed { text: String::new(), lines: Vec::new() } };
+    let head = &schema.root.head;
     printer.line(None, format_args!("{} \"{}\" \"{name}\" {{", head.kind.keyword(), head.wire_name));
     printer.line(None, format_args!("provider = {PROVIDER}"));
     printer.members(None);
@@ -73,7 +73,7 @@ pub fn print(outline: &Outline, probe: &Probe, name: &str) -> Printed {
 }
 
 struct Printer<'a> {
-    outline: &'a Outline<'a>,
+    schema: &'a FlatSchema<'a>,
     probe: &'a Probe,
     printed: Printed,
 }
@@ -85,7 +85,7 @@ impl Printer<'_> {
     }
 
     fn members(&mut self, block: Option<SlotId>) {
-        for &slot in self.outline.children(block) {
+        for &slot in self.schema.children(block) {
             if let Some(value) = self.probe.get(&slot) {
                 self.member(slot, value);
             }
@@ -93,7 +93,7 @@ impl Printer<'_> {
     }
 
     fn member(&mut self, slot: SlotId, value: &Value) {
-        let (member, at) = (self.outline.slots[slot].member, Some(slot));
+        let (member, at) = (self.schema.slots[slot].member, Some(slot));
         let (name, ty) = (&member.wire_name, &member.ty);
         let open = String::from_iter(ty.layers.iter().map(|layer| if *layer == Layer::Map { "{ k = " } else { "[" }));
         let close =
@@ -113,8 +113,8 @@ impl Printer<'_> {
                 self.line(at, format_args!("{name} = {open}{{"));
                 self.members(at);
                 // An object type needs every key.
-                for field in self.outline.shapes[shape].iter().filter(|_| notation == Notation::Object) {
-                    let own = self.outline.find(&format!("{}.{}", self.outline.slots[slot].path, field.wire_name));
+                for field in self.schema.shapes[shape].iter().filter(|_| notation == Notation::Object) {
+                    let own = self.schema.find(&format!("{}.{}", self.schema.slots[slot].path, field.wire_name));
                     if !own.is_some_and(|own| self.probe.contains_key(&own)) {
                         self.line(at, format_args!("{} = null", Value::text(&field.wire_name).expression()));
                     }

@@ -3,8 +3,8 @@
 //! A validator may be a choice between others, and then complains once for each. So a refusal proves only that every
 //! valid value escapes at least one of its complaints.
 
-use super::outline::SlotId;
 use super::probe::Value;
+use super::slots::SlotId;
 use super::wording::{self, Claim};
 use crate::model::Scalar;
 use crate::model::rule::{Format, Rule};

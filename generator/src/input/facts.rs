@@ -1,7 +1,4 @@
-//! The rules of a provider's types: learning them from its validation, the file that holds them, and their way into the
-//! model.
-
-pub mod learn;
+//! The rules of a provider's types: the file that holds them, and their way into the model.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -14,8 +11,7 @@ use crate::model::address::Address;
 use crate::model::rule::Rule;
 use crate::model::{Member, Provider, Shapes};
 use crate::support::error::Error;
-use crate::support::stored;
-use crate::support::text::decode;
+use crate::support::text::read_text;
 
 const FORMAT: u64 = 1;
 
@@ -47,11 +43,10 @@ impl Facts {
     /// Fails unless the file is whole, and is about this provider, in this version if one is given. `remedy` says how to learn it anew.
     pub fn read(path: &Path, address: &Address, version: Option<&str>, remedy: &str) -> Result<Self, Error> {
         let refuse = |problem: String| Error::in_file(path, format!("{problem}. {remedy}"));
-        let bytes = stored::read(path).map_err(|error| match error {
+        let text = read_text(path).map_err(|error| match error {
             Error::Io { cause, .. } => refuse(format!("cannot read it: {cause}")),
             error => error,
-        });
-        let text = decode(&bytes?).text;
+        })?;
         match parse::<Header>(&text).map_err(refuse)?.facts_format {
             Some(FORMAT) => {}
             Some(format) => {

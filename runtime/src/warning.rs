@@ -13,10 +13,8 @@ pub enum WarningKind {
     UnmatchedOverride,
     /// A `moved_scope` leads to no resource or module.
     UnmatchedMove,
-    /// The backends of two stacks lead to one state. It stops synthesis if both places are fully known.
+    /// Two stacks have the same backend block.
     SharedState,
-    /// The local state in the folder is from a stack of another name. It stops synthesis if something is sure to be lost.
-    TakenOverState,
     /// A stack of an app stays in the output folder itself, where it once ran alone.
     StackInRoot,
     /// A copy has outlived its original, and was not removed since it has been changed.

@@ -18,7 +18,7 @@ use self::link::Linked;
 use crate::expr::deep;
 use crate::expr::node::Node;
 use crate::expr::path::is_identifier;
-use crate::output::{self, Format, Layout, Placed};
+use crate::output::{self, Format, Layout, Placed, Role};
 use crate::{Error, Problem, Result, Stack, Warning, review};
 
 /// Stacks that are synthesized together, each with a folder and a state of its own.
@@ -71,7 +71,7 @@ impl App {
 
     /// Does what [`Stack::synth`] does for each stack, in `stacks/NAME` under `folder`, and lists them in the manifest.
     ///
-    /// A stack that was synthesized alone into `folder`, and has been run there, stays there with its state.
+    /// A stack that was synthesized alone into `folder`, and has been run there, stays there.
     #[track_caller]
     pub fn synth(&self, folder: impl AsRef<Path>) -> Result<()> {
         self.write(folder.as_ref(), Format::Json)
@@ -95,12 +95,11 @@ impl App {
         self.linked(name)?.to_hcl()
     }
 
-    /// What [`Stack::warnings`] gives for each stack, and the warnings about them together. Relative paths are
-    /// taken as for the output folder `terraform.out`.
+    /// What [`Stack::warnings`] gives for each stack, and the warnings about them together.
     #[track_caller]
     pub fn warnings(&self) -> Result<Vec<Warning>> {
         let (stacks, mut warnings) = self.place(|stack| Layout::own_folder(stack.name()))?;
-        warnings.extend(shared_state::warnings(Path::new("terraform.out"), &stacks));
+        warnings.extend(shared_state::warnings(stacks.iter().map(|it| &it.stack)));
         for linked in stacks {
             warnings.extend(linked.stack.warnings()?);
         }
@@ -109,7 +108,7 @@ impl App {
 
     #[track_caller]
     fn write(&self, root: &Path, format: Format) -> Result<()> {
-        let layout = Layout::read(root)?;
+        let layout = output::blamed(Layout::read(root))?;
         let (linked, mut warnings) = self.place(|stack| layout.folder_in_app(stack))?;
         let placed = linked.iter().map(|Linked { stack, folder, depends_on, reads }| Placed {
             stack,
@@ -118,9 +117,9 @@ impl App {
             reads,
         });
         let placed: Vec<_> = placed.collect();
-        warnings.extend(shared_state::warnings(root, &linked));
+        warnings.extend(shared_state::warnings(linked.iter().map(|it| &it.stack)));
         warnings.extend(placed.iter().filter_map(|placed| layout.warning_in_app(placed)));
-        output::write(root, format, &placed, warnings)
+        output::write(root, format, Role::Root, &placed, warnings)
     }
 
     #[track_caller]

@@ -1,33 +1,34 @@
-//! Stacks whose backends lead to one state. Applying either destroys what the other has made.
+//! Stacks that have the very same backend block. The command knows which settings name a state, and stops a run in which
+//! two stacks would share one. This is for those who run the engine themselves.
 
 use std::collections::HashMap;
-use std::path::Path;
 
-use super::link::Linked;
 use crate::storage::Storage;
-use crate::{Warning, WarningKind};
+use crate::{Stack, Warning, WarningKind};
 
-pub fn warnings(root: &Path, stacks: &[Linked]) -> Vec<Warning> {
-    let (mut users, mut warnings) = (HashMap::<_, Vec<(Storage, bool)>>::new(), Vec::new());
-    for Linked { stack, folder, .. } in stacks {
-        let storage = Storage::of(stack);
-        let Some(location) = storage.location(&root.join(folder)) else { continue };
-        let earlier = users.entry(location.identity).or_default();
-        if let Some((other, is_complete)) = earlier.iter().find(|(_, is_complete)| *is_complete).or(earlier.first()) {
-            let is_certain = *is_complete && location.is_complete;
-            let message = format!(
-                "{}this stack and {} both keep their state at {}, so each would destroy what the other has made; give \
-                 each a place of its own",
-                if is_certain { "" } else { "unless `-backend-config` or the environment sets them apart, " },
-                other.stack.subject(),
-                location.label
-            );
-            let [own, others] = [&storage, other]
-                .map(|it| it.stack.warning(WarningKind::SharedState, "terraform.backend", &message, it.settings.site));
-            // Either may allow it, since their order is not the user's choice.
-            warnings.extend(others.and(own).map(|warning| warning.stopping(is_certain)));
+pub fn warnings<'a>(stacks: impl IntoIterator<Item = &'a Stack>) -> Vec<Warning> {
+    let (mut first_users, mut warnings) = (HashMap::<_, Storage>::new(), Vec::new());
+    for storage in stacks.into_iter().map(Storage::of) {
+        // A relative path starts from each stack's own folder.
+        let is_absolute = |path: String| std::path::Path::new(&path).is_absolute();
+        if storage.kind == "local" && !storage.text("path").is_some_and(is_absolute) {
+            continue;
         }
-        earlier.push((storage, location.is_complete));
+        let Ok(settings) = storage.stack.value_to_json(&storage.settings.clone().into_node()) else { continue };
+        let block = (storage.kind.clone(), settings);
+        let Some(first) = first_users.get(&block) else {
+            first_users.insert(block, storage);
+            continue;
+        };
+        let message = format!(
+            "this stack and {} have the same backend. Unless `-backend-config` or their workspaces set them apart, each \
+             would destroy what the other has made; give each a place of its own",
+            first.stack.subject()
+        );
+        let [own, others] = [&storage, first]
+            .map(|it| it.stack.warning(WarningKind::SharedState, "terraform.backend", &message, it.settings.site));
+        // Either may allow it, since their order is not the user's choice.
+        warnings.extend(others.and(own));
     }
     warnings
 }

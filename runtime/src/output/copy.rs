@@ -8,9 +8,9 @@ use super::Format;
 use super::copy_record::{self, RECORD, Record, digest};
 use super::files::{Failure, blame, remove, replace};
 use super::manifest::{MANIFEST, Placed, ROOT};
+use super::state_folder::{BACKEND_FILES, LocalPaths, backup_of};
 use crate::paths::{physical, relative};
 use crate::stack::ASSETS_FOLDER;
-use crate::storage::{STATE, Storage, WORKSPACES};
 use crate::{Stack, Warning, WarningKind};
 
 impl Stack {
@@ -141,6 +141,14 @@ impl<'a> Copies<'a> {
         Ok(())
     }
 
+    /// The copies that lie directly in a stack's `folder` and have an original. Only there does the engine read them.
+    pub fn names_in(&self, folder: &Path) -> Vec<&str> {
+        let own = self.folders.iter().filter(|it| it.path == folder).flat_map(|it| it.record.keys());
+        own.map(String::as_str)
+            .filter(|name| !name.contains('/') && self.wanted.contains_key(&folder.join(name)))
+            .collect()
+    }
+
     /// The record comes first, so that no copy is ever unknown to it.
     pub fn copy(&self) -> Result<(), Failure> {
         for Folder { path, record, stale, .. } in &self.folders {
@@ -179,14 +187,13 @@ impl<'a> Copies<'a> {
 
 /// What the engine and terrabind keep for a stack in `folder`.
 fn own_paths(stack: &Stack, folder: &Path) -> impl Iterator<Item = Result<PathBuf, Failure>> {
-    let storage = Storage::of(stack);
-    let setting = |name| storage.text(name).filter(|_| storage.kind == "local");
-    let states = [STATE.to_owned()].into_iter().chain(setting("path")).flat_map(|it| [format!("{it}.backup"), it]);
-    let fixed = [WORKSPACES, ".terraform", ".terraform.lock.hcl", MANIFEST, RECORD, ASSETS_FOLDER].into_iter();
+    let local = [LocalPaths::default_in(folder)].into_iter().chain(LocalPaths::declared(stack, folder));
+    let states = local.flat_map(|paths| [backup_of(&paths.state), paths.state, paths.workspaces]);
+    let fixed = [".terraform", ".terraform.lock.hcl", MANIFEST, RECORD, ASSETS_FOLDER].into_iter().chain(BACKEND_FILES);
     // OpenTofu would read these in place of the output.
     let fixed = fixed.chain(["main.tofu", "main.tofu.json"]);
-    let fixed = fixed.chain(Format::ALL.into_iter().flat_map(Format::file_names)).map(str::to_owned);
-    fixed.chain(states).chain(setting("workspace_dir")).map(|path| comparable(&folder.join(path)))
+    let fixed = fixed.chain(Format::ALL.into_iter().flat_map(Format::file_names));
+    fixed.map(|name| folder.join(name)).chain(states).map(|path| comparable(&path))
 }
 
 /// The same for any two paths of one file, also where the system ignores case.

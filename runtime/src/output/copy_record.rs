@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use serde_json::Value;
 
-use super::files::{Changes, Failure, blame};
+use super::files::{Changes, Failure, read_json};
 use crate::IntoValue;
 use crate::expr::node::Node;
 use crate::print::{self, HEADER};
@@ -25,11 +25,7 @@ pub fn digest(file: &Path) -> io::Result<String> {
 
 pub fn read(folder: &Path) -> Result<Record, Failure> {
     let path = folder.join(RECORD);
-    let text = match fs::read_to_string(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Record::new()),
-        text => text.map_err(blame(&path))?,
-    };
-    let record: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+    let Some(record) = read_json(&path)? else { return Ok(Record::new()) };
     let entry = |(name, digest): (&String, &Value)| {
         let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
         Some((name.clone(), digest.as_str().filter(|_| stays_inside)?.to_owned()))

@@ -44,6 +44,16 @@ impl Changes {
     }
 }
 
+/// `None` if there is no such file, and null if it is not JSON.
+pub fn read_json(path: &Path) -> Result<Option<serde_json::Value>, Failure> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        text => Ok(Some(
+            serde_json::from_str(text.map_err(blame(path))?.trim_start_matches('\u{feff}')).unwrap_or_default(),
+        )),
+    }
+}
+
 /// The header comes first, but an editor may have added a byte order mark or changed the indentation.
 fn is_ours(content: &[u8]) -> bool {
     String::from_utf8_lossy(&content[..content.len().min(2 * HEADER.len())]).contains(HEADER)
@@ -70,7 +80,7 @@ pub fn remove(file: &Path) -> io::Result<()> {
 }
 
 /// Process ids repeat between containers that share a folder.
-pub fn random() -> u64 {
+fn random() -> u64 {
     RandomState::new().hash_one(())
 }
 

@@ -1,18 +1,33 @@
 //! Writing stacks into an output folder.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use serde_json::json;
 
 use super::copy::Copies;
 use super::files::{Changes, Failure, blame};
 use super::layout::Layout;
-use super::lock::Lock;
-use super::manifest::{self, MANIFEST, Placed, ROOT};
-use super::{Format, Synthesized, assets, modules, takeover};
+use super::manifest::{self, Entry, MANIFEST, Placed};
+use super::state_folder::{self, BACKEND_FILES, LocalPaths, StateFolder};
+use super::{Format, Synthesized, assets, lock, modules};
 use crate::{Error, Result, Warning};
+
+/// Names a file in which the `terrabind` command learns what the program has written.
+const REPORT_VARIABLE: &str = "TERRABIND_REPORT";
+
+/// Whether an engine runs in the output, or a configuration calls it as a module.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Root,
+    Module,
+}
 
 /// With any problem in any stack, nothing is written. `warnings` are those about the stacks together.
 #[track_caller]
-pub fn write(root: &Path, format: Format, stacks: &[Placed], mut warnings: Vec<Warning>) -> Result<()> {
+pub fn write(root: &Path, format: Format, role: Role, stacks: &[Placed], mut warnings: Vec<Warning>) -> Result<()> {
     let (mut made, mut problems) = (Vec::new(), Vec::new());
     for Placed { stack, folder, .. } in stacks {
         let folder = root.join(folder);
@@ -23,79 +38,126 @@ pub fn write(root: &Path, format: Format, stacks: &[Placed], mut warnings: Vec<W
             }
             Err(error) => problems.extend_from_slice(error.problems()),
         }
+        problems.extend(stack.contested_names(stacks.iter().map(|placed| placed.stack)));
     }
     let stoppers = |all: &[Warning]| Vec::from_iter(all.iter().filter(|it| it.stops).map(Warning::to_problem));
     let tell = |all: &[Warning]| all.iter().filter(|it| !it.stops).for_each(|warning| eprintln!("warning: {warning}"));
     Error::unless_empty([problems, stoppers(&warnings)].concat()).inspect_err(|_| tell(&warnings))?;
-    blamed(stacks.iter().try_for_each(|placed| assets::check(root, &placed.stack.assets)))?;
-    let mut copies = blamed(Copies::of(root, stacks))?;
 
-    let _lock = blamed(Lock::take(root).map_err(blame(root)))?;
-    let layout = Layout::read(root)?;
-    let abandoned = layout.abandoned(stacks)?;
-    let in_root = stacks.iter().zip(&made).find(|(placed, _)| placed.folder == ROOT);
-    let (takeovers, warning) =
-        in_root.map(|(placed, made)| takeover::find(&layout, placed.stack, &made.main.text)).unwrap_or_default();
-    warnings.extend(warning.into_iter().chain(blamed(copies.compare_with_earlier(&abandoned))?));
+    let mut writing = blamed(Writing::begin(root, role, stacks))?;
+    warnings.extend(blamed(writing.copies.compare_with_earlier(&writing.abandoned))?);
     Error::unless_empty(stoppers(&warnings))?;
-
-    let manifest = manifest::text(format, stacks, &made, &takeovers, &warnings);
-    let mut changes = blamed(documents(root, format, stacks, made, &abandoned))?;
-    blamed(
-        changes
-            .add(root.join(MANIFEST), Some(manifest.into()))
-            .and_then(|()| apply(root, stacks, &abandoned, copies, changes)),
-    )?;
+    blamed(writing.finish(format, made, &warnings))?;
     tell(&warnings);
     Ok(())
 }
 
 #[track_caller]
-fn blamed<T>(outcome: std::result::Result<T, Failure>) -> Result<T> {
+pub fn blamed<T>(outcome: std::result::Result<T, Failure>) -> Result<T> {
     match outcome {
         Ok(value) => Ok(value),
         Err(Failure(path, error)) => Err(Error::here(path.display(), error)),
     }
 }
 
-/// A folder gets its new files before it loses its old ones: to the engine, no configuration means no resources.
-fn documents(
-    root: &Path,
-    format: Format,
-    stacks: &[Placed],
-    made: Vec<Synthesized>,
-    abandoned: &[PathBuf],
-) -> std::result::Result<Changes, Failure> {
-    let mut changes = Changes::default();
-    for (Placed { folder, .. }, Synthesized { main, query, .. }) in stacks.iter().zip(made) {
-        let wanted = format.file_names().into_iter().zip([Some(main.text), query.map(|query| query.text)]);
-        let stale = Format::ALL.into_iter().filter(|other| *other != format).flat_map(Format::file_names);
-        wanted
-            .chain(stale.map(|name| (name, None)))
-            .try_for_each(|(name, text)| changes.add(root.join(folder).join(name), text))?;
-    }
-    for folder in abandoned {
-        Format::ALL
-            .into_iter()
-            .flat_map(Format::file_names)
-            .try_for_each(|name| changes.add(folder.join(name), None))?;
-    }
-    Ok(changes)
+/// An output folder that this synthesis has to itself.
+struct Writing<'a> {
+    root: &'a Path,
+    stacks: &'a [Placed<'a>],
+    layout: Layout,
+    state_folder: Option<StateFolder>,
+    abandoned: Vec<PathBuf>,
+    copies: Copies<'a>,
+    _lock: File,
 }
 
-/// What a configuration names is there before it, and what the earlier one named goes after it.
-fn apply(
-    root: &Path,
-    stacks: &[Placed],
-    abandoned: &[PathBuf],
-    copies: Copies,
-    changes: Changes,
+impl<'a> Writing<'a> {
+    fn begin(root: &'a Path, role: Role, stacks: &'a [Placed<'a>]) -> std::result::Result<Self, Failure> {
+        stacks.iter().try_for_each(|placed| assets::check(root, &placed.stack.assets))?;
+        let copies = Copies::of(root, stacks)?;
+        let _lock = lock::take(root).map_err(blame(root))?;
+        let layout = Layout::read(root)?;
+        let state_folder = if role == Role::Root { StateFolder::of(&layout.real("."))? } else { None };
+        layout.renames(stacks, state_folder.as_ref())?.run()?;
+        let abandoned = layout.abandoned(stacks);
+        Ok(Self { root, stacks, layout, state_folder, abandoned, copies, _lock })
+    }
+
+    /// What a configuration names is there before it, and what the earlier one named goes after it.
+    ///
+    /// A state moves only once the engine is told of its new place: if it then finds a state at the old one, it asks.
+    /// The manifest comes last, since until then the earlier one tells whose each state is.
+    fn finish(self, format: Format, made: Vec<Synthesized>, warnings: &[Warning]) -> std::result::Result<(), Failure> {
+        let Self { root, stacks, layout, state_folder, abandoned, copies, _lock } = self;
+        let migration = layout.migration(stacks, state_folder.as_ref())?;
+        let entries = stacks.iter().zip(&made).map(|(placed, made)| Entry {
+            placed,
+            made,
+            state_folder: state_folder.as_ref().map(|all| all.of_stack(placed.stack.name())),
+            local_state: local_state(placed, &layout, state_folder.as_ref()),
+            copies: copies.names_in(&root.join(placed.folder)),
+        });
+        let entries = Vec::from_iter(entries);
+        let (mut documents, mut manifest) = (Changes::default(), Changes::default());
+        let text = manifest::text(format, &layout, state_folder.as_ref(), &entries, warnings);
+        manifest.add(root.join(MANIFEST), Some(text.into()))?;
+
+        let keeps_state = entries.iter().any(|entry| entry.local_state.is_some());
+        let backends = entries.iter().map(|Entry { placed, local_state, .. }| {
+            let text = state_folder::backend_file(local_state.as_ref()?, &layout.real(placed.folder));
+            Some((state_folder::backend_file_name(placed.stack), text))
+        });
+        let backends = Vec::from_iter(backends);
+        for ((placed, Synthesized { main, query, .. }), backend) in stacks.iter().zip(made).zip(backends) {
+            let printed = format.file_names().into_iter().zip([Some(main), query]);
+            let printed = printed.filter_map(|(name, document)| Some((name, document?.text)));
+            let wanted = backend.map(|(name, text)| (name, text.into())).into_iter().chain(printed);
+            replace_documents(&mut documents, &root.join(placed.folder), wanted.collect())?;
+        }
+        abandoned.iter().try_for_each(|folder| replace_documents(&mut documents, folder, Vec::new()))?;
+
+        let folders = Vec::from_iter(stacks.iter().map(|placed| (root.join(placed.folder), &placed.stack.assets)));
+        folders.iter().try_for_each(|(folder, assets)| assets::copy(folder, assets))?;
+        copies.copy()?;
+        if let Some(state_folder) = state_folder.filter(|it| keeps_state || !migration.is_empty() || it.path().exists())
+        {
+            state_folder.create()?;
+        }
+        documents.apply()?;
+        migration.run()?;
+        manifest.apply()?;
+        copies.prune()?;
+        folders.iter().try_for_each(|(folder, assets)| assets::prune(folder, assets))?;
+        abandoned.iter().try_for_each(|folder| assets::prune(folder, &[]))?;
+        report(&layout.real("."), stacks)
+    }
+}
+
+/// Where the stack's local state is, if any of it would otherwise lie in the output.
+fn local_state(placed: &Placed, layout: &Layout, state_folder: Option<&StateFolder>) -> Option<LocalPaths> {
+    let folder = layout.real(placed.folder);
+    let declared = LocalPaths::declared(placed.stack, &folder)?;
+    let relocated = state_folder?.relocated(&declared, placed.stack.name(), &folder);
+    (relocated != declared).then_some(relocated)
+}
+
+/// A folder gets its new files before it loses its old ones: to the engine, no configuration means no resources.
+fn replace_documents(
+    changes: &mut Changes,
+    folder: &Path,
+    wanted: Vec<(&str, crate::print::Pieces)>,
 ) -> std::result::Result<(), Failure> {
-    let folders: Vec<_> = stacks.iter().map(|placed| (root.join(placed.folder), &placed.stack.assets)).collect();
-    folders.iter().try_for_each(|(folder, assets)| assets::copy(folder, assets))?;
-    copies.copy()?;
-    changes.apply()?;
-    copies.prune()?;
-    folders.iter().try_for_each(|(folder, assets)| assets::prune(folder, assets))?;
-    abandoned.iter().try_for_each(|folder| assets::prune(folder, &[]))
+    let possible = Format::ALL.into_iter().flat_map(Format::file_names).chain(BACKEND_FILES);
+    let stale = Vec::from_iter(possible.filter(|name| wanted.iter().all(|(own, _)| own != name)));
+    wanted.into_iter().try_for_each(|(name, text)| changes.add(folder.join(name), Some(text)))?;
+    stale.into_iter().try_for_each(|name| changes.add(folder.join(name), None))
+}
+
+/// Adds a line to the command's report, if the command runs this program.
+fn report(root: &Path, stacks: &[Placed]) -> std::result::Result<(), Failure> {
+    let Some(path) = env::var_os(REPORT_VARIABLE).map(PathBuf::from) else { return Ok(()) };
+    let names = Vec::from_iter(stacks.iter().map(|placed| placed.stack.name()));
+    let line = format!("{}\n", json!({ "folder": root.to_string_lossy(), "stacks": names }));
+    let file = fs::OpenOptions::new().append(true).open(&path);
+    file.and_then(|mut file| file.write_all(line.as_bytes())).map_err(blame(&path))
 }

@@ -1,151 +1,191 @@
 //! What an earlier synthesis and the engine left in an output folder.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde_json::Value;
 
+use super::files::{Failure, blame, read_json};
 use super::manifest::{FORMAT_VERSION, MANIFEST, Placed, ROOT};
-use super::takeover::Takeover;
+use super::migration::{Migration, workspaces};
+use super::state_folder::{LocalPaths, StateFolder};
 use crate::expr::path::is_identifier;
 use crate::paths::physical;
-use crate::storage::{STATE, Storage, WORKSPACES};
-use crate::{Error, Result, Stack, Warning, WarningKind};
+use crate::{Stack, Warning, WarningKind};
 
-/// The name and folder of each stack.
-type Stacks = Vec<(String, String)>;
+/// What the engine writes when it cannot save a state.
+const ERRORED_STATE: &str = "errored.tfstate";
 
 /// An output folder as the last synthesis left it.
 pub struct Layout {
-    pub root: PathBuf,
-    earlier: Stacks,
-    pub(super) takeovers: Vec<Takeover>,
+    /// As the program names it.
+    root: PathBuf,
+    /// The same without links.
+    real_root: PathBuf,
+    /// By folder, the name of the stack that was there.
+    earlier: HashMap<String, String>,
+    /// By workspace, the stack that last wrote the state in the root, where format 1 tells that it was another one.
+    owners_in_root: HashMap<String, String>,
 }
 
 impl Layout {
-    #[track_caller]
-    pub fn read(root: &Path) -> Result<Self> {
+    pub fn read(root: &Path) -> Result<Self, Failure> {
         let path = root.join(MANIFEST);
-        let earlier = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Default::default()),
-            Err(error) => Err(error.to_string()),
-            Ok(text) => parse(text.trim_start_matches('\u{feff}')),
+        let refusal = |message: String| Failure(path.clone(), io::Error::other(message));
+        let damaged =
+            || refusal("this is not a manifest as terrabind writes it; remove it, and it is written anew".into());
+        let mut layout = Self {
+            root: root.to_owned(),
+            real_root: physical(root).map_err(blame(root))?,
+            earlier: HashMap::new(),
+            owners_in_root: HashMap::new(),
         };
-        match earlier {
-            Ok((earlier, takeovers)) => Ok(Self { root: root.to_owned(), earlier, takeovers }),
-            Err(message) => Err(Error::here(path.display(), message)),
+        let Some(manifest) = read_json(&path)? else { return Ok(layout) };
+        if let Some(version) = manifest["format_version"].as_u64().filter(|version| *version > FORMAT_VERSION) {
+            return Err(refusal(format!("format {version} is from a later terrabind; upgrade this program's")));
         }
+        for stack in manifest["stacks"].as_array().ok_or_else(damaged)? {
+            let (name, folder) = stack["name"].as_str().zip(stack["folder"].as_str()).ok_or_else(damaged)?;
+            if folder != ROOT && !(is_identifier(name) && folder == Self::own_folder(name)) {
+                return Err(damaged());
+            }
+            layout.earlier.insert(folder.to_owned(), name.to_owned());
+            let takeovers = stack["takes_over"].as_array().into_iter().flatten();
+            layout.owners_in_root.extend(takeovers.filter_map(|takeover| owner_in_root(root, takeover)));
+        }
+        Ok(layout)
     }
 
     pub fn own_folder(name: &str) -> String {
         format!("stacks/{name}")
     }
 
-    pub(super) fn name_in_root(&self) -> Option<&str> {
-        self.earlier.iter().find(|(_, folder)| folder == ROOT).map(|(name, _)| name.as_str())
+    /// The absolute path of a stack's folder.
+    pub fn real(&self, folder: &str) -> PathBuf {
+        self.real_root.join(folder).components().collect()
     }
 
-    /// A stack that has been run in the root stays there: its state is there, or files that the state names.
+    /// A stack that has been run in the root stays there, since its state may name files there.
     pub fn folder_in_app(&self, stack: &Stack) -> String {
-        let own = Self::own_folder(stack.name());
-        let was_run = || {
-            [".terraform", STATE, WORKSPACES].iter().any(|entry| self.root.join(entry).exists())
-                || self.left_behind(stack, ROOT, &own).is_some()
-        };
-        if self.name_in_root() == Some(stack.name()) && was_run() { ROOT.to_owned() } else { own }
+        let was_in_root = self.earlier.get(ROOT).is_some_and(|earlier| stack.names().any(|name| name == earlier));
+        let paths = LocalPaths::default_in(&self.root);
+        let was_run = || [self.root.join(".terraform"), paths.state, paths.workspaces].iter().any(|it| it.exists());
+        if was_in_root && was_run() { ROOT.to_owned() } else { Self::own_folder(stack.name()) }
     }
 
     /// Points out the stack of an app that stays in the root.
     pub fn warning_in_app(&self, Placed { stack, folder, .. }: &Placed) -> Option<Warning> {
+        if *folder != ROOT {
+            return None;
+        }
         let (root, own) = (self.root.display(), self.root.join(Self::own_folder(stack.name())));
         let message = format!(
             "it stays in {root}, where it once ran alone. In a fresh checkout it is in {}, so relative paths in it \
-             differ by machine; move its state, `.terraform` and the files that it has made there, and read the next plan",
+             differ by machine; move `.terraform` and the files that it has made there, and read the next plan",
             own.display()
         );
-        stack.warning(WarningKind::StackInRoot, stack.name(), message, stack.settings.site).filter(|_| *folder == ROOT)
+        stack.warning(WarningKind::StackInRoot, stack.name(), message, stack.settings.site)
     }
 
-    /// A local state with resources that the stack finds from the folder `from`, but not from `to`.
-    fn left_behind(&self, stack: &Stack, from: &str, to: &str) -> Option<PathBuf> {
-        let storage = Storage::of(stack);
-        let [before, after] = [from, to].map(|folder| {
-            let folder = physical(&self.root.join(folder)).unwrap_or_default();
-            Vec::from_iter(storage.local_states(&folder).into_iter().flat_map(|(_, file)| physical(&file)))
-        });
-        before.into_iter().find(|file| !after.contains(file) && is_in_use(file))
+    /// The folders that no stack uses any more.
+    pub fn abandoned(&self, stacks: &[Placed]) -> Vec<PathBuf> {
+        // Where the system ignores case, two names may be one folder.
+        let real = |folder: &str| physical(&self.real(folder)).unwrap_or_else(|_| self.real(folder));
+        let used = HashSet::<PathBuf>::from_iter(stacks.iter().map(|placed| real(placed.folder)));
+        let folders = self.earlier.keys().map(String::as_str).filter(|folder| *folder != ROOT).chain([ROOT]);
+        folders.filter(|folder| !used.contains(&real(folder))).map(|folder| self.root.join(folder)).collect()
     }
 
-    /// The folders that no stack uses any more. One whose local state still has resources is an error.
-    #[track_caller]
-    pub fn abandoned(&self, stacks: &[Placed]) -> Result<Vec<PathBuf>> {
+    /// Gives each renamed stack the folders of its former name, with all that the engine keeps in them.
+    pub fn renames(&self, stacks: &[Placed], state_folder: Option<&StateFolder>) -> Result<Migration, Failure> {
+        let mut migration = Migration::default();
         for Placed { stack, folder, .. } in stacks {
-            let left = self.earlier.iter().find(|(name, earlier)| name == stack.name() && earlier != folder);
-            if let Some(file) = left.and_then(|(_, earlier)| self.left_behind(stack, earlier, folder)) {
-                let message = format!(
-                    "this is the local state of the {}, which now runs in {} and would not find it; move it there, \
-                     or keep the stack in an `App`",
-                    stack.subject(),
-                    self.root.join(folder).display()
-                );
-                return Err(Error::here(file.display(), message));
+            for former in &stack.former_names {
+                if is_identifier(former) && *folder != ROOT && !self.real(folder).exists() {
+                    migration.add_folder(&self.real(&Self::own_folder(former)), &self.real(folder))?;
+                }
+                if let Some(state_folder) = state_folder {
+                    migration.add_folder(&state_folder.of_stack(former), &state_folder.of_stack(stack.name()))?;
+                }
             }
         }
-        // Where the system ignores case, two names may be one folder.
-        let real = |folder: &str| physical(&self.root.join(folder)).unwrap_or_else(|_| self.root.join(folder));
-        let used: HashSet<_> = stacks.iter().map(|stack| real(stack.folder)).collect();
-        let folders =
-            self.earlier.iter().map(|(_, folder)| folder.as_str()).filter(|folder| *folder != ROOT).chain([ROOT]);
-        let unused: Vec<_> = folders.filter(|it| !used.contains(&real(it))).map(|it| self.root.join(it)).collect();
-        let Some(folder) = unused.iter().find(|folder| has_resources(folder)) else { return Ok(unused) };
+        Ok(migration)
+    }
 
-        let owner = self.earlier.iter().find(|(_, earlier)| self.root.join(earlier) == *folder);
-        let owner = owner.map_or("a stack".to_owned(), |(name, _)| format!("the stack {name:?}"));
-        let folders: Vec<_> = stacks.iter().map(|stack| self.root.join(stack.folder).display().to_string()).collect();
-        let message = format!(
-            "the local state of {owner} is here, and no stack would use it any more. Bring that stack back, destroy it \
-             with the engine in this folder, or move {STATE} into the folder of the stack that takes it over: {}",
-            folders.join(", ")
+    /// Takes each local state in the output to where its stack looks for it. That of a stack which has left the program
+    /// goes to the state folder too, if there is one.
+    pub fn migration(&self, stacks: &[Placed], state_folder: Option<&StateFolder>) -> Result<Migration, Failure> {
+        let by_name = HashMap::<&str, &Placed>::from_iter(
+            stacks.iter().flat_map(|placed| placed.stack.names().map(move |name| (name, placed))),
         );
-        Err(Error::here(folder.display(), message))
+        let by_folder = HashMap::<&str, &Placed>::from_iter(stacks.iter().map(|placed| (placed.folder, placed)));
+        let mut migration = Migration::default();
+        for folder in
+            HashSet::<&str>::from_iter(self.earlier.keys().map(String::as_str).chain(by_folder.keys().copied()))
+        {
+            let (here, occupant) = (self.real(folder), by_folder.get(folder));
+            let earlier = self.earlier.get(folder).map(String::as_str);
+            let name = earlier.or(occupant.map(|placed| placed.stack.name())).unwrap_or_default();
+            // By the name of its owner: the state's place as it was declared, and as it is now.
+            let places = |owner: &str| {
+                let successor = by_name.get(owner);
+                let from = match successor.or(occupant) {
+                    Some(placed) => LocalPaths::declared(placed.stack, &here)?,
+                    None => LocalPaths::default_in(&here),
+                };
+                let to = match (state_folder, successor) {
+                    (Some(state_folder), _) => {
+                        state_folder.relocated(&from, successor.map_or(owner, |it| it.stack.name()), &here)
+                    }
+                    (None, Some(placed)) => LocalPaths::declared(placed.stack, &self.real(placed.folder))?,
+                    (None, None) => return None,
+                };
+                Some((from, to))
+            };
+            let others = places(name).map(|(from, _)| workspaces(&from)).unwrap_or_default();
+            for workspace in others.iter().map(String::as_str).chain(["default"]) {
+                let owner = if folder == ROOT { self.owner_of(workspace, name, &others) } else { name.to_owned() };
+                if let Some((from, to)) = places(&owner) {
+                    migration.add_state(workspace, &from, &to)?;
+                }
+            }
+            if let Some(state_folder) = state_folder {
+                let own = state_folder.of_stack(by_name.get(name).map_or(name, |placed| placed.stack.name()));
+                migration.add_file(here.join(ERRORED_STATE), own.join(ERRORED_STATE))?;
+            }
+        }
+        let stray = LocalPaths::default_in(&self.root).state;
+        if !self.earlier.contains_key(ROOT)
+            && !by_folder.contains_key(ROOT)
+            && fs::metadata(&stray).is_ok_and(|it| it.len() > 0)
+        {
+            let refusal =
+                "no stack would use this state; move it into stacks/NAME, the folder of the stack that it is of";
+            return Err(Failure(stray, io::Error::other(refusal)));
+        }
+        Ok(migration)
+    }
+
+    /// The stack that the root's state of `workspace` is of, when the stack `name` was the last to be synthesized there.
+    fn owner_of(&self, workspace: &str, name: &str, workspaces: &[String]) -> String {
+        if let Some(owner) = self.owners_in_root.get(workspace) {
+            return owner.clone();
+        }
+        // A program may name its stack after the workspace, as in `shop-prod`.
+        let ends_name =
+            |it: &&String| name.strip_suffix(*it).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
+        match workspaces.iter().find(ends_name) {
+            Some(own) => format!("{}{workspace}", &name[..name.len() - own.len()]),
+            None => name.to_owned(),
+        }
     }
 }
 
-fn has_resources(folder: &Path) -> bool {
-    let workspaces = fs::read_dir(folder.join(WORKSPACES)).into_iter().flatten().flatten().map(|entry| entry.path());
-    workspaces.chain([folder.to_owned()]).any(|folder| is_in_use(&folder.join(STATE)))
-}
-
-fn is_in_use(state: &Path) -> bool {
-    let bytes = fs::read(state).unwrap_or_default();
-    !bytes.is_empty() && holds_resources(&serde_json::from_slice(&bytes).unwrap_or_default())
-}
-
-/// State that cannot be read, as when it is encrypted, may hold some.
-pub fn holds_resources(state: &Value) -> bool {
-    state["resources"].as_array().is_none_or(|all| all.iter().any(|it| it["mode"] != "data"))
-}
-
-fn parse(text: &str) -> std::result::Result<(Stacks, Vec<Takeover>), String> {
-    let damaged = |why: &str| format!("{why}; remove the file, and it is written anew");
-    let manifest: Value = serde_json::from_str(text).map_err(|error| damaged(&error.to_string()))?;
-    if manifest["format_version"].as_u64().is_some_and(|version| version > FORMAT_VERSION) {
-        return Err(format!("format {} is from a later terrabind; upgrade this program's", manifest["format_version"]));
-    }
-    let stack = |stack: &Value| {
-        let (name, folder) = (stack["name"].as_str()?, stack["folder"].as_str()?);
-        let is_ours = folder == ROOT || (is_identifier(name) && folder == Layout::own_folder(name));
-        is_ours.then(|| (name.to_owned(), folder.to_owned()))
-    };
-    let stacks: Option<Stacks> = manifest["stacks"].as_array().and_then(|stacks| stacks.iter().map(stack).collect());
-    let takeover = |one: &Value| {
-        let [workspace, stack, lineage] =
-            ["workspace", "stack", "lineage"].map(|key| one[key].as_str().map(str::to_owned));
-        let (serial, is_allowed) = (one["serial"].as_u64()?, one["allowed"] == true);
-        Some(Takeover { workspace: workspace?, stack: stack?, lineage: lineage?, serial, is_allowed })
-    };
-    let listed = manifest["stacks"].as_array().into_iter().flatten().filter_map(|it| it["takes_over"].as_array());
-    let takeovers = listed.flatten().map(takeover).collect();
-    stacks.zip(takeovers).ok_or_else(|| damaged("this is not a manifest as terrabind writes it"))
+/// The workspace and the stack that an entry of `takes_over` names, unless that state has been written since.
+fn owner_in_root(root: &Path, takeover: &Value) -> Option<(String, String)> {
+    let (workspace, stack) = takeover["workspace"].as_str().zip(takeover["stack"].as_str())?;
+    let state = read_json(&LocalPaths::default_in(root).file(workspace)).ok().flatten();
+    let is_written_since = state.is_some_and(|state| state["serial"] != takeover["serial"]);
+    (takeover["allowed"] != true && !is_written_since).then(|| (workspace.to_owned(), stack.to_owned()))
 }

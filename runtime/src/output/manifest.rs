@@ -1,17 +1,19 @@
-//! The manifest: which stacks an output folder holds, where, and in what order.
+//! The manifest, which is all that the command knows of a program.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 
-use super::takeover::Takeover;
-use super::{Format, Synthesized};
+use super::state_folder::{LocalPaths, StateFolder, backend_file_name};
+use super::{Format, Layout, Synthesized};
 use crate::expr::node::Node;
+use crate::paths::relative;
 use crate::print::json::push_string;
 use crate::print::{self, HEADER};
 use crate::stack::declaration::Declaration;
-use crate::{IntoValue, Stack, Warning};
+use crate::{IntoValue, Stack, Warning, WarningKind};
 
 pub const MANIFEST: &str = "terrabind-manifest.json";
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 /// The folder of a stack that is synthesized alone.
 pub const ROOT: &str = ".";
 
@@ -33,11 +35,22 @@ pub struct Read {
     pub path: String,
 }
 
+/// What the manifest says of one stack.
+pub(super) struct Entry<'a> {
+    pub placed: &'a Placed<'a>,
+    pub made: &'a Synthesized,
+    /// Its own folder within the state folder.
+    pub state_folder: Option<PathBuf>,
+    /// What its backend file says, if it has one.
+    pub local_state: Option<LocalPaths>,
+    pub copies: Vec<&'a str>,
+}
+
 pub(super) fn text(
     format: Format,
-    stacks: &[Placed],
-    synthesized: &[Synthesized],
-    takeovers: &[Takeover],
+    layout: &Layout,
+    state_folder: Option<&StateFolder>,
+    stacks: &[Entry],
     warnings: &[Warning],
 ) -> String {
     let warning = |warning: &Warning| {
@@ -49,20 +62,15 @@ pub(super) fn text(
     print::json::literal(&object([
         ("//", HEADER.node()),
         ("format_version", FORMAT_VERSION.node()),
-        (
-            "stacks",
-            Node::list(stacks.iter().zip(synthesized).map(|(placed, made)| stack(format, placed, made, takeovers))),
-        ),
+        ("terrabind_version", env!("CARGO_PKG_VERSION").node()),
+        ("state_folder", state_folder.map(|all| relative(&layout.real(ROOT), all.path())).node()),
+        ("stacks", Node::list(stacks.iter().map(|entry| stack(format, layout, entry)))),
         ("warnings", Node::list(warnings.iter().map(warning))),
     ]))
 }
 
-fn stack(
-    format: Format,
-    Placed { stack, folder, depends_on, reads }: &Placed,
-    made: &Synthesized,
-    takeovers: &[Takeover],
-) -> Node {
+fn stack(format: Format, layout: &Layout, entry: &Entry) -> Node {
+    let (Placed { stack, folder, depends_on, reads }, made) = (entry.placed, entry.made);
     let (mut documents, mut lines) = (Vec::new(), vec![None; stack.declarations.len()]);
     for (name, document) in format.file_names().into_iter().zip([&made.main].into_iter().chain(&made.query)) {
         let other = (!documents.is_empty()).then_some(name);
@@ -90,8 +98,7 @@ fn stack(
             text += if at == 0 { r#", "scope": ["# } else { ", " };
             push_string(&mut text, id);
         }
-        text += if scope.is_empty() { "" } else { "]" };
-        text += if made.guarded.contains(&index) { r#", "prevent_destroy": true}"# } else { "}" };
+        text += if scope.is_empty() { "}" } else { "]}" };
         Node::word(text.as_str())
     };
     let read = |Read { stack, output, secret_output, path }: &Read| {
@@ -102,19 +109,29 @@ fn stack(
             ("path", path.node()),
         ])
     };
-    let takeover = |Takeover { workspace, stack, lineage, serial, is_allowed }: &Takeover| {
-        let texts =
-            [("workspace", workspace), ("stack", stack), ("lineage", lineage)].map(|(key, text)| (key, text.node()));
-        object(texts.into_iter().chain([("serial", serial.node()), ("allowed", is_allowed.then_some(true).node())]))
-    };
-    let has_takeovers = *folder == ROOT && !takeovers.is_empty();
+    let (inventory, inline) = (&made.inventory, |json: serde_json::Value| Node::word(json.to_string().as_str()));
+    let blocks = inventory.blocks.iter().map(|(address, traits)| (Node::text(address), inline(traits.clone().into())));
     object([
         ("name", stack.name().node()),
         ("folder", folder.node()),
         ("depends_on", depends_on.node()),
         ("documents", Node::list(documents)),
         ("reads", Node::list(reads.iter().map(read))),
-        ("takes_over", if has_takeovers { Node::list(takeovers.iter().map(takeover)) } else { Node::Unset }),
+        ("sources", Node::list([])),
+        ("renamed_from", stack.former_names.node()),
+        ("copies", entry.copies.node()),
+        ("state_folder", entry.state_folder.as_ref().map(|own| relative(&layout.real(ROOT), own)).node()),
+        ("backend_file", entry.local_state.as_ref().map(|_| backend_file_name(stack)).node()),
+        ("local_state", entry.local_state.as_ref().map_or(Node::Unset, |it| inline(it.settings(&layout.real(folder))))),
+        ("backend", inventory.backend().map_or(Node::Unset, inline)),
+        (
+            "may_share_backend",
+            stack.warning(WarningKind::SharedState, "terraform.backend", "", stack.settings.site).is_none().node(),
+        ),
+        ("init", inline(inventory.init())),
+        ("moves", Node::list(inventory.moves.iter().cloned().map(inline))),
+        ("removals", Node::list(inventory.removals.iter().cloned().map(inline))),
+        ("blocks", Node::object(blocks)),
         ("elements", Node::list(stack.declarations.iter().enumerate().map(element))),
     ])
 }

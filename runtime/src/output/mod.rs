@@ -5,17 +5,19 @@ mod copy;
 mod copy_record;
 mod files;
 mod folder;
+mod inventory;
 mod layout;
 mod lock;
 mod manifest;
+mod migration;
 mod modules;
+mod state_folder;
 mod synthesized;
-mod takeover;
 
 use std::panic::Location;
 use std::path::Path;
 
-pub use self::folder::write;
+pub use self::folder::{Role, blamed, write};
 pub use self::layout::Layout;
 pub use self::manifest::{Placed, Read};
 use self::synthesized::Synthesized;
@@ -66,17 +68,32 @@ impl Stack {
     /// Writes `main.tf.json` and `terrabind-manifest.json` into `folder`, which is made if need be.
     ///
     /// List resources go into `main.tfquery.json`. Files from [`synth_hcl`](Self::synth_hcl) are removed, but the
-    /// folder is never cleared, since state may live there. With any problem, nothing is written. Each
-    /// [warning](Self::warnings) is printed on standard error.
+    /// folder is never cleared. With any problem, nothing is written. Each [warning](Self::warnings) is printed on
+    /// standard error.
+    ///
+    /// Within a cargo package, local state is kept beside the folder, as in `terraform.state/` for `terraform.out`.
+    /// A further file, `terrabind-backend.tf.json`, tells the engine so.
     #[track_caller]
     pub fn synth(&self, folder: impl AsRef<Path>) -> Result<()> {
-        self.write(folder.as_ref(), Format::Json)
+        self.write(folder.as_ref(), Format::Json, Role::Root)
     }
 
     /// Like [`synth`](Self::synth), but writes `main.tf` and `main.tfquery.hcl`.
     #[track_caller]
     pub fn synth_hcl(&self, folder: impl AsRef<Path>) -> Result<()> {
-        self.write(folder.as_ref(), Format::Hcl)
+        self.write(folder.as_ref(), Format::Hcl, Role::Root)
+    }
+
+    /// Like [`synth`](Self::synth), for a stack that others call as a module. It has no state, and gets no backend file.
+    #[track_caller]
+    pub fn synth_module(&self, folder: impl AsRef<Path>) -> Result<()> {
+        self.write(folder.as_ref(), Format::Json, Role::Module)
+    }
+
+    /// Like [`synth_module`](Self::synth_module), in HCL.
+    #[track_caller]
+    pub fn synth_module_hcl(&self, folder: impl AsRef<Path>) -> Result<()> {
+        self.write(folder.as_ref(), Format::Hcl, Role::Module)
     }
 
     /// The text of `main.tf.json`.
@@ -124,9 +141,9 @@ impl Stack {
     }
 
     #[track_caller]
-    fn write(&self, root: &Path, format: Format) -> Result<()> {
+    fn write(&self, root: &Path, format: Format, role: Role) -> Result<()> {
         let alone = Placed { stack: self, folder: manifest::ROOT, depends_on: &[], reads: &[] };
-        write(root, format, &[alone], Vec::new())
+        write(root, format, role, &[alone], Vec::new())
     }
 
     /// The index and block of each element that has one, as JSON.

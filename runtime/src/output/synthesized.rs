@@ -1,9 +1,9 @@
 //! A whole stack, reviewed, lowered and printed. A large one is shared out among the cores.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use super::Format;
+use super::inventory::Inventory;
 use crate::expr::deep;
 use crate::print::{HEADER, Piece, Printed};
 use crate::review::Review;
@@ -22,8 +22,7 @@ pub struct Synthesized {
     pub main: Printed,
     /// Only if there are list resources.
     pub query: Option<Printed>,
-    /// The indexes of the elements with `prevent_destroy`.
-    pub guarded: HashSet<usize>,
+    pub inventory: Inventory,
     pub warnings: Vec<Warning>,
 }
 
@@ -34,7 +33,7 @@ impl Synthesized {
         let worker = || Worker {
             review: Review::of(stack, &tops, folder),
             lowering: survey.lowering(stack),
-            guarded: HashSet::new(),
+            inventory: Inventory::default(),
         };
         let mut all = worker();
         let mut document = |mut tops: Vec<_>| -> Result<Printed> {
@@ -55,10 +54,10 @@ impl Synthesized {
         let (queries, main): (Vec<_>, _) = tops.iter().partition(|top| top.keyword == Kind::Query.keyword());
         let (main, query) = (document(main)?, (!queries.is_empty()).then(|| document(queries)).transpose()?);
 
-        let Worker { review, lowering, guarded } = all;
+        let Worker { review, lowering, inventory } = all;
         survey.judge(&lowering)?;
         let warnings = [warnings, deep::with_room(survey.levels, || review.finish(&lowering))?].concat();
-        Ok(Self { main, query, guarded, warnings })
+        Ok(Self { main, query, inventory, warnings })
     }
 }
 
@@ -66,7 +65,7 @@ impl Synthesized {
 struct Worker<'a> {
     review: Review<'a>,
     lowering: Lowering<'a>,
-    guarded: HashSet<usize>,
+    inventory: Inventory,
 }
 
 impl<'a> Worker<'a> {
@@ -81,7 +80,7 @@ impl<'a> Worker<'a> {
         let blocks = tops[share].iter().map(|top| {
             self.review.look_at(top);
             let block = self.lowering.top(top);
-            self.guarded.extend(block.element.filter(|_| block.prevents_destroy()));
+            self.inventory.add(&block);
             block
         });
         format.print(piece, blocks)
@@ -90,6 +89,6 @@ impl<'a> Worker<'a> {
     fn append(&mut self, later: Self) {
         self.review.append(later.review);
         self.lowering.append(later.lowering);
-        self.guarded.extend(later.guarded);
+        self.inventory.append(later.inventory);
     }
 }

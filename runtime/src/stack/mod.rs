@@ -24,6 +24,7 @@ pub mod module;
 mod moved_scope;
 pub mod provisioner;
 pub mod refactor;
+mod renamed;
 pub mod rewrite;
 pub mod settings;
 pub mod values;
@@ -99,6 +100,7 @@ pub struct Stack {
     /// Edits that could not be made.
     pub(crate) problems: Versioned<Vec<Problem>>,
     policy: Versioned<Policy>,
+    pub(crate) former_names: Vec<String>,
     pub(crate) assets: Vec<AssetCopy>,
     /// Folders whose files go beside the output.
     pub(crate) copied_folders: Versioned<Vec<PathBuf>>,
@@ -127,6 +129,7 @@ impl Stack {
             engine: Versioned::default(),
             problems: Versioned::default(),
             policy: Versioned::default(),
+            former_names: Vec::new(),
             assets: Vec::new(),
             copied_folders: Versioned::default(),
             scopes: Vec::new(),
@@ -176,6 +179,7 @@ impl Stack {
             validations: self.validations.clone(),
             problems: self.problems.clone(),
             policy: self.policy.clone(),
+            former_names: self.former_names.clone(),
             assets: self.assets.clone(),
             copied_folders: self.copied_folders.clone(),
             scopes: self.scopes.clone(),

@@ -21,7 +21,7 @@ impl Stack {
         self.constraints.extend(P::INFO.map(|provider| (provider, constraint.as_ref().into())));
     }
 
-    /// Keeps the state in `backend`, in place of any earlier one. Without one it is a file beside the output.
+    /// Keeps the state in `backend`, in place of any earlier one. Without one it is a file in `terraform.state/`.
     ///
     /// ```
     /// use terrabind::backend::S3;

@@ -29,16 +29,6 @@ impl<'a> Connection<'a> {
         self.parameters.iter().rev().find_map(|pair| value_of(pair, key))
     }
 
-    /// The host and the port, spelled one way.
-    pub fn server(&self, default_port: &str) -> Option<String> {
-        let split = self.host.rsplit_once(':').filter(|(_, port)| !port.ends_with(']'));
-        let (host, port) = split.unwrap_or((self.host, default_port));
-        let own = |key| self.parameter(key).filter(|_| !self.scheme.to_lowercase().starts_with("http"));
-        let host = own("host").unwrap_or(host).to_lowercase();
-        let host = if host == "localhost" { "127.0.0.1" } else { &host };
-        (!host.is_empty()).then(|| format!("{host}:{}", own("port").unwrap_or(port)))
-    }
-
     /// Its text without the password, if it has one.
     pub fn without_password(&self, keeps_user: bool) -> Option<String> {
         self.password.or(self.parameter("password"))?;

@@ -2,10 +2,8 @@
 
 mod connection;
 mod credentials;
-mod location;
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::env;
 
 use crate::expr::body::Body;
 use crate::expr::evaluate::evaluate;
@@ -15,7 +13,6 @@ use crate::{Kind, Stack, synth};
 
 pub const STATE: &str = "terraform.tfstate";
 pub const WORKSPACES: &str = "terraform.tfstate.d";
-const DEFAULT_WORKSPACE: &str = "default";
 
 /// A stack's backend, with the overrides applied.
 pub struct Storage<'a> {
@@ -23,8 +20,8 @@ pub struct Storage<'a> {
     /// The backend's name, or `cloud` for that block.
     pub kind: String,
     pub settings: Body,
-    /// Without a block, `-backend-config` adds nothing.
-    is_declared: bool,
+    /// Whether the stack has a block for it.
+    pub is_declared: bool,
 }
 
 impl<'a> Storage<'a> {
@@ -66,40 +63,6 @@ impl<'a> Storage<'a> {
         };
         String::read(&evaluate(&self.get(path)?, &local).ok()?)
     }
-
-    /// The setting of a local backend that says where the state of `workspace` is, and its default.
-    pub fn local_setting(workspace: &str) -> (&'static str, &'static str) {
-        if workspace == DEFAULT_WORKSPACE { ("path", STATE) } else { ("workspace_dir", WORKSPACES) }
-    }
-
-    fn local_path(&self, folder: &Path, (setting, default): (&str, &str)) -> Option<PathBuf> {
-        let path = if self.get(setting).is_some() { self.text(setting)? } else { default.to_owned() };
-        (self.kind == "local").then(|| folder.join(path))
-    }
-
-    fn local_state(&self, folder: &Path, workspace: &str) -> Option<PathBuf> {
-        let path = self.local_path(folder, Self::local_setting(workspace))?;
-        Some(if workspace == DEFAULT_WORKSPACE { path } else { path.join(workspace).join(STATE) })
-    }
-
-    /// Each workspace that has a local state when the engine runs in `folder`, with the file.
-    pub fn local_states(&self, folder: &Path) -> Vec<(String, PathBuf)> {
-        let others = self.local_path(folder, ("workspace_dir", WORKSPACES)).and_then(|all| fs::read_dir(all).ok());
-        let mut names =
-            Vec::from_iter(others.into_iter().flatten().flatten().flat_map(|it| it.file_name().into_string()));
-        names.push(DEFAULT_WORKSPACE.to_owned());
-        names.sort_unstable();
-        let state =
-            |name: String| self.local_state(folder, &name).filter(|file| file.exists()).map(|file| (name, file));
-        names.into_iter().filter_map(state).collect()
-    }
-}
-
-/// The workspace that the engine would use in `folder`.
-pub fn selected_workspace(folder: &Path) -> String {
-    let data = folder.join(variable_of("TF_DATA_DIR").as_deref().unwrap_or(".terraform"));
-    let selected = variable_of("TF_WORKSPACE").or_else(|| fs::read_to_string(data.join("environment")).ok());
-    selected.as_deref().map(str::trim).filter(|name| !name.is_empty()).unwrap_or(DEFAULT_WORKSPACE).to_owned()
 }
 
 /// To the engines, an empty environment variable is unset.

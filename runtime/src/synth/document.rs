@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use crate::expr::node::Node;
-use crate::expr::token::Scalar;
 
+#[derive(Clone)]
 pub struct Block {
     pub name: Cow<'static, str>,
     pub labels: Vec<String>,
@@ -15,6 +15,7 @@ pub struct Block {
     pub element: Option<usize>,
 }
 
+#[derive(Clone)]
 pub enum Item {
     Attribute(Attribute),
     Block(Block),
@@ -22,6 +23,7 @@ pub enum Item {
     Gap,
 }
 
+#[derive(Clone)]
 pub struct Attribute {
     pub name: Cow<'static, str>,
     pub value: Node,
@@ -42,13 +44,6 @@ pub enum Reading {
 impl Block {
     pub fn new(name: impl Into<Cow<'static, str>>, items: Vec<Item>) -> Self {
         Self { name: name.into(), labels: Vec::new(), repeats: false, items, element: None }
-    }
-
-    pub fn prevents_destroy(&self) -> bool {
-        let is_guard = |item: &Item| matches!(item, Item::Attribute(it) if it.name == "prevent_destroy" && bool::read(&it.value) == Some(true));
-        self.items
-            .iter()
-            .any(|item| matches!(item, Item::Block(it) if it.name == "lifecycle" && it.items.iter().any(is_guard)))
     }
 }
 

@@ -1,0 +1,154 @@
+//! The folder beside a project's output that holds what cannot be made again: each stack's local state.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde_json::{Value, json};
+
+use super::files::{Failure, blame, configuration, replace};
+use crate::Stack;
+use crate::paths::{physical, relative};
+use crate::print::HEADER;
+use crate::storage::Storage;
+
+/// The file that points the engine there: for a stack without a backend, and for one with `Local`.
+pub const BACKEND_FILES: [&str; 2] = ["terrabind-backend.tf.json", "terrabind-backend_override.tf.json"];
+
+const DEFAULT_PATHS: LocalPaths<&str> = LocalPaths { state: "terraform.tfstate", workspaces: "terraform.tfstate.d" };
+
+/// Where a local backend keeps the state of the default workspace, and the folder with those of the others.
+#[derive(Clone, PartialEq, Eq)]
+pub struct LocalPaths<Path = PathBuf> {
+    pub state: Path,
+    pub workspaces: Path,
+}
+
+impl LocalPaths {
+    /// For an engine that runs in `folder` without a backend.
+    pub fn default_in(folder: &Path) -> Self {
+        Self { state: folder.join(DEFAULT_PATHS.state), workspaces: folder.join(DEFAULT_PATHS.workspaces) }
+    }
+
+    /// As the stack declares them, for an engine that runs in `folder`. `None` unless they are local and known.
+    pub fn declared(stack: &Stack, folder: &Path) -> Option<Self> {
+        let storage = Storage::of(stack);
+        if storage.kind != "local" || copies_a_backend(stack) {
+            return None;
+        }
+        let path = |setting, default: &str| match storage.get(setting) {
+            Some(_) => physical(&folder.join(storage.text(setting)?)).ok(),
+            None => Some(folder.join(default)),
+        };
+        Some(Self {
+            state: path("path", DEFAULT_PATHS.state)?,
+            workspaces: path("workspace_dir", DEFAULT_PATHS.workspaces)?,
+        })
+    }
+
+    pub fn file(&self, workspace: &str) -> PathBuf {
+        if workspace == "default" {
+            self.state.clone()
+        } else {
+            self.workspaces.join(workspace).join(DEFAULT_PATHS.state)
+        }
+    }
+
+    /// The same as the settings of a backend, for an engine that runs in `folder`.
+    pub fn settings(&self, folder: &Path) -> Value {
+        json!({ "path": relative(folder, &self.state), "workspace_dir": relative(folder, &self.workspaces) })
+    }
+}
+
+/// Where the engine keeps the version before the last.
+pub fn backup_of(state: &Path) -> PathBuf {
+    let mut backup = state.as_os_str().to_owned();
+    backup.push(".backup");
+    backup.into()
+}
+
+/// The runtime reads no HCL, so this goes by the look of a line. If that misleads it, the command stops the run.
+fn copies_a_backend(stack: &Stack) -> bool {
+    let files = stack.copied_folders.iter().flat_map(|folder| configuration(folder));
+    files.flat_map(fs::read_to_string).any(|text| {
+        let opens_one = |line: &str| line.starts_with("backend \"") || line.starts_with("cloud {");
+        let is_in_json =
+            text.contains("\"terraform\":") && (text.contains("\"backend\":") || text.contains("\"cloud\":"));
+        is_in_json || text.lines().map(str::trim_start).any(opens_one)
+    })
+}
+
+/// All paths are absolute and free of links.
+pub struct StateFolder {
+    output: PathBuf,
+    path: PathBuf,
+}
+
+impl StateFolder {
+    /// `None` for an output outside any cargo package, or within cargo's `target`, which keeps its state in itself.
+    pub fn of(output: &Path) -> Result<Option<Self>, Failure> {
+        let mut around = output.ancestors().take_while(|folder| !folder.join("CACHEDIR.TAG").exists());
+        if around.find(|folder| folder.join("Cargo.toml").is_file()).is_none_or(|package| package == output) {
+            return Ok(None);
+        }
+        let name = match &*output.file_name().unwrap_or_default().to_string_lossy() {
+            "terraform.out" => "terraform.state".to_owned(),
+            // Its plain name is taken by the line above.
+            "terraform" => "terraform.state.state".to_owned(),
+            name if name.ends_with(".state") => {
+                let refusal = "a name that ends in .state is for local state; choose another output folder";
+                return Err(Failure(output.to_owned(), io::Error::other(refusal)));
+            }
+            name => format!("{name}.state"),
+        };
+        Ok(Some(Self { output: output.to_owned(), path: output.with_file_name(name) }))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The folder of one stack. A lone stack's name may be any text, so it is percent-encoded.
+    pub fn of_stack(&self, name: &str) -> PathBuf {
+        let mut encoded = String::from(if name.is_empty() { "%" } else { "" });
+        for byte in name.bytes() {
+            match byte.is_ascii_alphanumeric() || b"_-".contains(&byte) {
+                true => encoded.push(byte.into()),
+                false => _ = write!(encoded, "%{byte:02X}"),
+            }
+        }
+        self.path.join(encoded)
+    }
+
+    /// Takes each path that lies in the output to the folder of the stack `name`, which runs in `folder`.
+    pub fn relocated(&self, paths: &LocalPaths, name: &str, folder: &Path) -> LocalPaths {
+        let relocated = |path: &PathBuf| match path.starts_with(&self.output) {
+            true => self.of_stack(name).join(relative(folder, path).replace("../", "%2E%2E/").trim_start_matches("./")),
+            false => path.clone(),
+        };
+        LocalPaths { state: relocated(&paths.state), workspaces: relocated(&paths.workspaces) }
+    }
+
+    /// Makes the folder, which only this user can open and which git ignores.
+    pub fn create(&self) -> Result<(), Failure> {
+        let ignore = self.path.join(".gitignore");
+        if ignore.exists() {
+            return Ok(());
+        }
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&self.path).map_err(blame(&self.path))?;
+        replace(&ignore, |staged| fs::write(staged, "*\n")).map_err(blame(&ignore))
+    }
+}
+
+pub fn backend_file_name(stack: &Stack) -> &'static str {
+    BACKEND_FILES[usize::from(Storage::of(stack).is_declared)]
+}
+
+/// The text of the file that has the engine in `folder` keep a state at `paths`.
+pub fn backend_file(paths: &LocalPaths, folder: &Path) -> String {
+    let backend = json!({ "//": HEADER, "terraform": { "backend": { "local": paths.settings(folder) } } });
+    format!("{backend:#}\n")
+}

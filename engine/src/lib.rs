@@ -12,48 +12,47 @@
 //! # Ok::<(), terrabind_engine::Error>(())
 //! ```
 //!
-//! A [`Deployment`] does the same for all the stacks that a program synthesized, in order, and tells in a
-//! [`Summary`] what became of each.
+//! A [`Deployment`] does the same for all the stacks that a program synthesized, in order. It judges each plan before
+//! that is applied, hands values from stack to stack, and tells in a [`Summary`] what became of each.
 //!
 //! The engine inherits this process's environment, so its own settings (`TF_CLI_CONFIG_FILE`, `TF_VAR_…`) apply.
 
-mod arguments;
-mod attached;
-mod configuration;
-mod console;
-mod data_folder;
-mod deployment;
-mod engine;
-mod error;
-mod fetch;
-mod files;
-mod folder;
-mod folder_lock;
-mod guard;
-mod init;
-mod manifest;
-mod printed;
-mod report;
-mod run;
-mod saved;
-mod sites;
-mod stack;
-mod state;
-mod summary;
+// Each module uses only those above it, which a test checks. The blank lines keep rustfmt from sorting them.
+mod address;
 
-pub use deployment::Deployment;
-pub use engine::Engine;
-pub use error::{Error, Result};
-pub use fetch::FetchedModule;
+mod report;
+
+mod files;
+
+mod process;
+
+mod program;
+
+mod console;
+
+mod plan;
+
+mod judge;
+
+mod ledger;
+
+mod init;
+
+mod link;
+
+mod saved;
+
+mod run;
+
 #[doc(hidden)]
-pub use files::lock_synthesis;
-pub use folder::Folder;
+pub use files::{FolderLock, lock_synthesis};
+pub use ledger::Ledger;
+pub use process::{Diagnostic, Engine, FetchedModule, Folder, Severity, Validation, Version};
+pub use program::{ListedStack, Manifest};
 #[doc(hidden)]
-pub use folder_lock::FolderLock;
-pub use guard::{DroppedStack, Ledger};
-#[doc(hidden)]
-pub use manifest::MANIFEST;
-pub use manifest::{ListedStack, Manifest, Read, Site, Warning};
-pub use report::{Diagnostic, Plan, Severity, Validation, Version};
-pub use run::Operation;
-pub use summary::{Change, ChangeKind, Counts, Note, Outcome, StackSummary, Summary};
+pub use program::{MANIFEST, Report};
+pub use report::{
+    Change, ChangeKind, Counts, DroppedStack, Error, Note, Operation, Outcome, Plan, Read, Result, Site, StackSummary,
+    Summary, Warning,
+};
+pub use run::Deployment;

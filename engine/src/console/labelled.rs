@@ -1,17 +1,16 @@
 //! One engine among several: its lines are shown whole and with its stack's name, and its questions wait their turn.
 
-use std::io::{self, Read, Write};
-use std::process::{ChildStdin, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::io::{self, Write};
+use std::mem;
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
-use std::{mem, thread};
 
 use serde_json::json;
 
-use super::screen::{Screen, Stream};
-use super::{Reader, drain};
-use crate::sites::{Annotator, without_colours};
-use crate::stack::Stack;
+use super::screen::{Question, Screen};
+use crate::process::{Event, Running, Stream};
+use crate::program::{Annotator, Stack, without_colours};
+use crate::report::plain;
 
 /// How both engines end every question.
 const PROMPT: &str = "Enter a value: ";
@@ -19,59 +18,39 @@ const PROMPT: &str = "Enter a value: ";
 /// After this, an open line that looks like a question is taken for one. A wrapper around the engine may ask it.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// How often a stack looks whether its turn or its answer has come.
-const TICK: Duration = Duration::from_millis(20);
-
 pub fn label(stack: &Stack) -> String {
-    format!("[{}] ", stack.name)
+    format!("[{}] ", plain(&stack.name))
 }
 
-pub fn run(
-    mut command: Command,
-    stack: &Stack,
-    screen: &Screen,
-    is_aside: bool,
-    reader: Reader,
-) -> io::Result<ExitStatus> {
-    let ((output, output_writer), (errors, error_writer)) = (io::pipe()?, io::pipe()?);
-    let mut engine = command.stdin(Stdio::piped()).stdout(output_writer).stderr(error_writer).spawn()?;
-    // It holds the pipes open.
-    drop(command);
-    let streams = [if is_aside { Stream::Errors } else { Stream::Output }, Stream::Errors];
-    let (sender, pieces) = mpsc::channel();
-    thread::scope(|scope| {
-        let pipes: [Box<dyn Read + Send>; 2] = [Box::new(output), Box::new(errors)];
-        for (index, (pipe, sender)) in pipes.into_iter().zip([sender.clone(), sender]).enumerate() {
-            scope.spawn(move || drain(pipe, |bytes| _ = sender.send((index, bytes.to_vec()))));
-        }
-        follow(&pieces, streams.map(|stream| Lines::new(stack, screen, stream)), engine.stdin.take(), reader);
-    });
-    engine.wait()
-}
-
-fn follow(pieces: &Receiver<(usize, Vec<u8>)>, mut streams: [Lines; 2], mut input: Option<ChildStdin>, reader: Reader) {
-    let mut open = None;
-    loop {
-        match pieces.recv_timeout(TICK) {
-            Ok((index, bytes)) => {
+/// `output` is where the engine's standard output goes.
+pub fn follow(mut engine: Running, stack: &Stack, screen: &Screen, output: Stream) -> io::Result<ExitStatus> {
+    let mut streams = [output, Stream::Errors].map(|stream| Lines::new(stack, screen, stream));
+    let (mut input, mut open) = (engine.input(), None);
+    let status = loop {
+        match engine.next_event()? {
+            Event::Printed(stream, bytes) => {
+                let index = usize::from(stream == Stream::Errors);
                 // An engine that goes on has given up its question, as on Ctrl-C.
                 open.take_if(|(asking, _)| *asking == index);
-                streams[index].take(&bytes, reader);
+                streams[index].take(&bytes);
             }
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => break,
+            Event::Idle => {}
+            Event::Ended(status) => break status,
         }
-        if open.is_none() {
+        if open.is_none() && input.is_some() {
             open = streams.iter_mut().enumerate().find_map(|(index, lines)| Some((index, lines.ask()?)));
         }
         if let Some(answer) = open.as_ref().and_then(|(_, question)| question.answer()) {
             open = None;
             let is_delivered = input.as_mut().is_some_and(|input| input.write_all(&answer).is_ok());
-            input.take_if(|_| !is_delivered || !answer.ends_with(b"\n"));
+            if !is_delivered || !answer.ends_with(b"\n") {
+                input = None;
+            }
         }
-    }
+    };
     drop(open);
-    streams.into_iter().for_each(|lines| lines.finish(reader));
+    streams.into_iter().for_each(Lines::finish);
+    Ok(status)
 }
 
 /// One of the engine's two streams.
@@ -94,9 +73,9 @@ impl<'a> Lines<'a> {
         Self { stack, screen, stream, annotator, ready: Vec::new(), rest, record: Vec::new() }
     }
 
-    fn take(&mut self, bytes: &[u8], reader: Reader) {
+    fn take(&mut self, bytes: &[u8]) {
         let pieces = Vec::from_iter(bytes.split_inclusive(|byte| *byte == b'\n'));
-        let has_question = pieces.last().is_some_and(|last| plain(last).ends_with(PROMPT));
+        let has_question = pieces.last().is_some_and(|last| text(last).ends_with(PROMPT));
         for piece in pieces {
             self.rest.0.extend(piece);
             if piece.ends_with(b"\n") {
@@ -105,7 +84,6 @@ impl<'a> Lines<'a> {
                 if !has_question {
                     self.screen.print(self.prose_stream(), mem::take(&mut self.ready));
                 }
-                reader(self.stream, &String::from_utf8_lossy(&line));
             }
         }
         self.rest.1 = Instant::now();
@@ -131,23 +109,23 @@ impl<'a> Lines<'a> {
         }
     }
 
-    fn ask(&mut self) -> Option<super::screen::Question<'a>> {
+    fn ask(&mut self) -> Option<Question<'a>> {
         let (rest, since) = &self.rest;
-        let end = plain(&rest[rest.len().saturating_sub(100)..]);
+        let end = text(&rest[rest.len().saturating_sub(100)..]);
         if !end.ends_with(PROMPT) && !(since.elapsed() > PATIENCE && (end.ends_with("? ") || end.ends_with(": "))) {
             return None;
         }
         let label = label(self.stack);
-        let is_for_variable = plain(&self.ready).lines().any(|line| line.starts_with(&format!("{label}var.")));
-        let text = [&self.ready, label.as_bytes(), rest].concat();
-        let question = self.screen.ask(self.prose_stream(), &text, is_for_variable)?;
+        let is_for_variable = text(&self.ready).lines().any(|line| line.starts_with(&format!("{label}var.")));
+        let asked = [&self.ready, label.as_bytes(), rest].concat();
+        let question = self.screen.ask(self.prose_stream(), &asked, is_for_variable)?;
         (self.ready, self.rest.0) = Default::default();
         Some(question)
     }
 
-    fn finish(mut self, reader: Reader) {
+    fn finish(mut self) {
         if !self.rest.0.is_empty() {
-            self.take(b"\n", reader);
+            self.take(b"\n");
         }
         self.screen.print(self.prose_stream(), mem::take(&mut self.ready));
         self.screen.print(Stream::Output, self.record);
@@ -158,6 +136,6 @@ impl<'a> Lines<'a> {
     }
 }
 
-fn plain(bytes: &[u8]) -> String {
+fn text(bytes: &[u8]) -> String {
     without_colours(&String::from_utf8_lossy(bytes))
 }

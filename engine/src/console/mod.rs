@@ -1,103 +1,156 @@
-//! Where the engine's output goes, and where its answers come from.
+//! Where the engine's output goes, and where answers come from.
 
-mod direct;
+mod approval;
 mod labelled;
 mod screen;
 
-use std::io::{self, ErrorKind, Read, Write};
-use std::process::{ExitStatus, Output};
+use std::io;
+use std::process::ExitStatus;
 
-pub use self::screen::{Screen, Stream};
-use crate::arguments::Arguments;
-use crate::stack::Stack;
-use crate::{Error, Folder, Result};
+pub use self::approval::Approval;
+pub use self::screen::Screen;
+use crate::process::{Arguments, Folder, Input, Running, Stream, Streams};
+use crate::program::{Annotator, Sites, Stack};
+use crate::report::{Result, plain};
 
 pub enum Console {
-    /// Nothing is shown, and a failure holds the engine's words.
+    /// Nothing is shown or asked, and a failure holds the engine's words.
     Captured,
     /// Every byte is passed on at once, and the engine reads the user's answers itself.
-    Direct,
+    Direct(Screen),
     /// Whole lines that name their stack, and one question at a time.
     Labelled(Screen),
 }
 
-/// Is given each line that the engine prints, and its stream. Where the two are one, that is the output.
-pub type Reader<'a> = &'a mut (dyn FnMut(Stream, &str) + Send);
+/// Whether the engine may ask the user something.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Questions {
+    Possible,
+    None,
+}
 
 impl Console {
+    pub fn direct() -> Self {
+        Self::Direct(Screen::new(false))
+    }
+
     pub fn is_captured(&self) -> bool {
         matches!(self, Self::Captured)
     }
 
     /// Shows lines of our own.
     pub fn say(&self, text: &str) {
-        match self {
-            Self::Captured => {}
-            Self::Direct => _ = writeln!(io::stderr(), "{text}"),
-            Self::Labelled(screen) => screen.print(Stream::Errors, format!("{text}\n").into_bytes()),
+        if let Self::Direct(screen) | Self::Labelled(screen) = self {
+            screen.print(Stream::Errors, format!("{text}\n").into_bytes());
         }
     }
 
     /// Shows lines about one stack, which name it where other stacks' lines are around them.
     pub fn say_of(&self, stack: &Stack, text: &str) {
-        match self {
-            Self::Labelled(_) => {
-                self.say(&Vec::from_iter(text.lines().map(|line| labelled::label(stack) + line)).join("\n"));
-            }
-            _ => self.say(text),
-        }
+        self.say(&self.labelled(stack, text));
+    }
+
+    fn labelled(&self, stack: &Stack, text: &str) -> String {
+        let label = if let Self::Labelled(_) = self { labelled::label(stack) } else { String::new() };
+        Vec::from_iter(text.split('\n').map(|line| format!("{label}{line}"))).join("\n")
     }
 
     pub fn announce(&self, subcommand: &str, stack: &Stack) {
-        self.say(&format!("==> {subcommand} {} ({})", stack.name, stack.folder.path().display()));
+        self.say(&plain(&format!("==> {subcommand} {} ({})", stack.name, stack.path.display())));
     }
 
-    /// Runs the engine, and fails unless it ends with one of the `expected` statuses.
+    /// Runs the engine for `stack`, and fails unless it succeeds.
     pub fn run(
         &self,
-        (stack, folder): (&Stack, &Folder),
+        stack: &Stack,
+        folder: &Folder,
+        subcommand: &str,
         arguments: &Arguments,
-        expected: &[u8],
-        reader: Reader,
-    ) -> Result<ExitStatus> {
-        let (subcommand, mut command) = (arguments.subcommand(), arguments.command(folder));
-        let is_expected = |status: ExitStatus| expected.iter().any(|code| status.code() == Some((*code).into()));
+        questions: Questions,
+    ) -> Result<()> {
         // Standard output is for the command that was asked for.
-        let is_aside = subcommand == "init";
-        let status = match self {
+        let output = if subcommand == "init" { Stream::Errors } else { Stream::Output };
+        let input = |asking| if questions == Questions::Possible { asking } else { Input::None };
+        let ended = match self {
             Self::Captured => {
-                let output = folder.capture(subcommand, &mut command)?;
-                read_captured(&output, reader);
-                let failure = || stack.annotated(folder.failure(subcommand, &output));
-                return if is_expected(output.status) { Ok(output.status) } else { Err(failure()) };
+                return folder.captured(subcommand, arguments).map(drop).map_err(|error| stack.annotated(error));
             }
-            Self::Direct => direct::run(command, &stack.sites, is_aside, reader),
-            Self::Labelled(screen) => labelled::run(command, stack, screen, is_aside, reader),
+            Self::Direct(_) => {
+                let is_one = output == Stream::Errors || are_streams_one();
+                let streams = if is_one { Streams::Joined } else { Streams::Apart };
+                relay(folder.start(subcommand, arguments, input(Input::Inherited), streams)?, &stack.sites, output)
+            }
+            Self::Labelled(screen) => {
+                let engine = folder.start(subcommand, arguments, input(Input::Piped), Streams::Apart)?;
+                labelled::follow(engine, stack, screen, output)
+            }
         };
-        match status.map_err(|cause| folder.io_error(subcommand, cause))? {
-            status if is_expected(status) => Ok(status),
-            status => {
-                let (command, folder) = (folder.name(subcommand), folder.path().to_owned());
-                Err(Error::Failed { command, folder, status, message: String::new() })
-            }
+        match ended.map_err(|cause| folder.io_error(subcommand, cause))? {
+            status if status.success() => Ok(()),
+            status => Err(folder.failed(subcommand, status, String::new())),
         }
     }
 }
 
-pub fn read_captured(output: &Output, reader: Reader) {
-    for (stream, bytes) in [(Stream::Output, &output.stdout), (Stream::Errors, &output.stderr)] {
-        String::from_utf8_lossy(bytes).lines().for_each(|line| reader(stream, line));
+/// Whether standard output and standard error lead to one place, where their order shows.
+fn are_streams_one() -> bool {
+    use same_file::Handle;
+    Handle::stdout().is_ok_and(|output| Handle::stderr().is_ok_and(|errors| output == errors))
+}
+
+/// Passes every byte on at once, since a prompt ends in no newline.
+fn relay(engine: Running, sites: &Sites, output: Stream) -> io::Result<ExitStatus> {
+    let mut streams = [output, Stream::Errors].map(|to| (to, Annotating::new(sites)));
+    engine.follow(|stream, bytes| {
+        let (to, annotating) = &mut streams[usize::from(stream == Stream::Errors)];
+        screen::write(*to, &annotating.pass(bytes));
+    })
+}
+
+/// One of the engine's streams, on its way to the user.
+struct Annotating<'a> {
+    annotator: Annotator<'a>,
+    line: Vec<u8>,
+}
+
+impl<'a> Annotating<'a> {
+    fn new(sites: &'a Sites) -> Self {
+        Self { annotator: Annotator::new(sites), line: Vec::new() }
+    }
+
+    /// The `bytes`, with the line of Rust in each diagnostic.
+    fn pass(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let mut passed = Vec::new();
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            passed.extend(piece);
+            self.line.extend(piece);
+            if piece.ends_with(b"\n") {
+                passed.extend(self.annotator.after(&String::from_utf8_lossy(&self.line)).unwrap_or_default().bytes());
+                self.line.clear();
+            }
+        }
+        passed
     }
 }
 
-/// Reads to the end, whatever becomes of the bytes: a broken pipe would kill the engine before it saves the state.
-fn drain(mut from: impl Read, mut take: impl FnMut(&[u8])) {
-    let mut buffer = vec![0; 1 << 16];
-    loop {
-        match from.read(&mut buffer) {
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Ok(0) | Err(_) => return,
-            Ok(length) => take(&buffer[..length]),
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    #[test]
+    fn a_note_keeps_the_margin_however_the_bytes_arrive() {
+        let elements = r#"[{ "address": "t.a", "file": "src/main.rs", "line": 1, "column": 5 }]"#;
+        let sites = Sites::new(Path::new(""), Vec::new(), serde_json::from_str(elements).unwrap());
+        let lines = |text: &str| String::from_iter(text.lines().map(|line| format!("\x1b[31m│\x1b[0m {line}\n")));
+        let printed = lines("\x1b[1mError: No\nand no\n\n  with t.a,\n   3: }\n\nWhy.") + "Enter a value: ";
+        let expected =
+            lines("\x1b[1mError: No\nand no\n\n  with t.a,\n   3: }\n\n  t.a is declared at src/main.rs:1:5\n\nWhy.");
+        for split in 0..printed.len() {
+            let ((start, end), mut annotating) = (printed.as_bytes().split_at(split), Annotating::new(&sites));
+            let relayed = [annotating.pass(start), annotating.pass(end)].concat();
+            assert_eq!(String::from_utf8(relayed).unwrap(), format!("{expected}Enter a value: "));
         }
     }
 }

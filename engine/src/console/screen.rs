@@ -1,23 +1,19 @@
-//! The terminal that several engines share.
+//! The terminal that the engines of a run share.
 
 use std::io::{self, BufRead, Write};
+use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{mem, thread};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stream {
-    Output,
-    Errors,
-}
+use crate::files::locked;
+use crate::process::Stream;
 
-impl Stream {
-    fn write(self, bytes: &[u8]) {
-        _ = match self {
-            Self::Output => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-            Self::Errors => io::stderr().write_all(bytes),
-        };
-    }
+pub fn write(stream: Stream, bytes: &[u8]) {
+    // A reader that has gone, such as `head`, is no reason to stop an engine.
+    _ = match stream {
+        Stream::Output => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+        Stream::Errors => io::stderr().write_all(bytes),
+    };
 }
 
 pub struct Screen {
@@ -48,21 +44,21 @@ impl Screen {
 
     /// `lines` are whole, and stay together.
     pub fn print(&self, stream: Stream, lines: Vec<u8>) {
-        match &mut self.state().held {
+        match &mut locked(&self.state).held {
             Some(held) => held.push((stream, lines)),
-            None => stream.write(&lines),
+            None => write(stream, &lines),
         }
     }
 
     /// Shows `text`, unless another question is open.
     pub fn ask(&self, stream: Stream, text: &[u8], may_be_secret: bool) -> Option<Question<'_>> {
-        let mut state = self.state();
+        let mut state = locked(&self.state);
         if state.held.is_some() {
             return None;
         }
         state.held = Some(Vec::new());
         let hides_answer = may_be_secret && set_echo(false);
-        stream.write(text);
+        write(stream, text);
         state.reading.get_or_insert_with(|| {
             let (sender, receiver) = mpsc::channel();
             thread::spawn(move || {
@@ -74,16 +70,12 @@ impl Screen {
         });
         Some(Question { screen: self, stream, hides_answer })
     }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Question<'_> {
     /// The user's line, once it has come. At the end of the input it lacks its line end.
     pub fn answer(&self) -> Option<Vec<u8>> {
-        let mut state = self.screen.state();
+        let mut state = locked(&self.screen.state);
         let line = state.reading.as_ref()?.try_recv().ok()?;
         state.reading = None;
         Some(line)
@@ -92,12 +84,12 @@ impl Question<'_> {
 
 impl Drop for Question<'_> {
     fn drop(&mut self) {
-        let mut state = self.screen.state();
+        let mut state = locked(&self.screen.state);
         if self.hides_answer {
             set_echo(true);
         }
-        self.stream.write(b"\n");
-        mem::take(&mut state.held).into_iter().flatten().for_each(|(stream, lines)| stream.write(&lines));
+        write(self.stream, b"\n");
+        mem::take(&mut state.held).into_iter().flatten().for_each(|(stream, lines)| write(stream, &lines));
     }
 }
 

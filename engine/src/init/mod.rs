@@ -1,47 +1,48 @@
 //! Runs `init` when something that it reads has changed.
 
-mod essence;
 mod fingerprint;
+mod lock_file;
 mod providers;
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
 use self::fingerprint::Fingerprint;
+use self::lock_file::KEPT_PROVIDERS;
+pub use self::lock_file::LOCK_FILE;
 use self::providers::Store;
-pub use self::providers::{LOCK_FILE, has_own_cache};
-use crate::arguments::{Arguments, Origin};
-use crate::console::Console;
-use crate::files::{self, Cache};
-use crate::folder::UNATTENDED;
-use crate::run::routing;
-use crate::stack::Stack;
-use crate::{Deployment, Error, Folder, Result};
+pub use self::providers::has_own_cache;
+use crate::console::{Console, Questions};
+use crate::files::{self, Cache, Stored, digest, locked, resolved};
+use crate::process::{Arguments, Engine, Folder, UNATTENDED};
+use crate::program::{Backend, DEFAULT_WORKSPACE, LOCAL, Program, Stack};
+use crate::report::{Error, Result};
 
-/// What `TF_CLI_ARGS` may hold for the command, and `init` would refuse.
+/// What `TF_CLI_ARGS` may hold for the command, and `init` would refuse or gets from the command.
 #[rustfmt::skip]
 const NOT_FOR_INIT: &[&str] = &[
-    "auto-approve", "backup", "destroy", "detailed-exitcode", "exclude", "exclude-file", "generate-config-out", "json",
-    "json-into", "out", "parallelism", "raw", "refresh", "refresh-only", "replace", "state", "state-out", "target",
-    "target-file",
+    "auto-approve", "backup", "compact-warnings", "concise", "destroy", "detailed-exitcode", "exclude", "exclude-file",
+    "generate-config-out", "invoke", "json", "json-into", "out", "parallelism", "raw", "refresh", "refresh-only", "replace",
+    "show-sensitive", "state", "state-out", "target", "target-file", "var", "var-file",
 ];
 
-/// What would change a stack for good, and so is only for those that the command names.
-const NOT_FOR_OTHERS: [&str; 3] = ["force-copy", "migrate-state", "upgrade"];
+/// What would change a stack's backend or its providers for good.
+const LASTING: [&str; 5] = ["backend-config", "force-copy", "migrate-state", "reconfigure", "upgrade"];
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Purpose {
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
     /// Anything that needs the state.
     Work,
     /// `validate`, which needs no backend.
     Validation,
-    /// A look at the outputs of a stack that is not part of the run.
+    /// A look at a stack that the command does not name. It keeps its backend and its providers' versions.
     Reading,
+    /// The same with these `-backend-config`, in a second data folder.
+    ReadingWith(&'a Arguments),
 }
 
 /// What was there when `init` last succeeded.
@@ -50,142 +51,213 @@ struct Record {
     fingerprint: String,
 }
 
+impl Stored for Record {
+    const FORMAT_VERSION: u64 = 1;
+}
+
 /// The lock file that the first of the stacks with equal requirements was given, once it is through. It is empty if that
 /// stack had one before.
 type FirstLockFile = Arc<Mutex<Option<Vec<u8>>>>;
 
 /// The `init`s of one command.
 pub struct Installer<'a> {
-    deployment: &'a Deployment,
+    program: &'a Program,
+    engine: &'a Engine,
     cache: Cache,
+    /// What every `init` is given.
+    pub arguments: Arguments,
+    /// The records of those that this command has run.
     done: Mutex<HashSet<PathBuf>>,
     first_lock_files: Mutex<HashMap<String, FirstLockFile>>,
     warnings: Mutex<HashMap<String, Vec<String>>>,
 }
 
 impl<'a> Installer<'a> {
-    pub fn new(deployment: &'a Deployment) -> Self {
+    pub fn new(program: &'a Program, engine: &'a Engine, line: &[String]) -> Result<Self> {
+        let general =
+            Arguments::in_variable(&engine.environment, "TF_CLI_ARGS")?.keeping(|it| !it.is_any(NOT_FOR_INIT));
+        let arguments = Arguments::in_variable(&engine.environment, "TF_CLI_ARGS_init")?.and(&general).before(line);
         let (done, first_lock_files, warnings) = Default::default();
-        Self { deployment, cache: deployment.cache(), done, first_lock_files, warnings }
+        Ok(Self { program, engine, cache: Cache::of(&program.root), arguments, done, first_lock_files, warnings })
     }
 
-    /// The engine in the stack's folder, ready for a command with these `arguments`.
+    /// The engine in the stack's folder, ready for a command. Backends, encryption and modules' sources can read
+    /// variables, so `init` gets the command's.
     ///
     /// Mostly `init` has nothing to say. When it fails, it may have a question, such as whether to move the state, so
     /// it runs again on the `console`.
-    pub fn prepare(&self, stack: &Stack, purpose: Purpose, arguments: &Arguments, console: &Console) -> Result<Folder> {
-        let mut init = self.arguments(stack, arguments);
+    pub fn prepare(&self, stack: &Stack, purpose: Purpose, variables: &Arguments, console: &Console) -> Result<Folder> {
         let _lock = self.cache.lock(&format!("init-{}", stack.file_name()))?;
-        let is_upgrade = init.is_on("upgrade");
+        self.ready_workspace(stack)?;
         let is_ready = |folder: &Folder, record: &PathBuf, init: &Arguments| {
-            let is_recorded = |it: Record| it.fingerprint == Fingerprint::new(stack, folder, init).digest;
-            guarded(&self.done).contains(record) || (!is_upgrade && files::load(record).is_ok_and(is_recorded))
+            let is_recorded = |record: Record| {
+                let now = Fingerprint::new(stack, folder, init);
+                record.fingerprint == now.digest && !now.has_pipe && !init.is_on("upgrade")
+            };
+            locked(&self.done).contains(record) || Record::load(record).is_ok_and(is_recorded)
         };
-        let (mut folder, mut record) = (stack.folder.clone(), self.record(stack, "work"));
-        if is_ready(&folder, &record, &init) {
+        let (mut folder, mut record) = (stack.folder(self.engine), self.record(stack, "work"));
+        let mut init = self.arguments_for(stack, purpose).and(variables);
+        if !matches!(purpose, Purpose::ReadingWith(_)) && is_ready(&folder, &record, &init) {
             return Ok(folder);
         }
-        let aside = match purpose {
+        match purpose {
             Purpose::Validation => {
-                init = init.before(&["-backend=false"]);
-                record = self.record(stack, "validation");
+                (init, record) = (init.before(&["-backend=false"]), self.record(stack, "validation"));
                 // Even with `-backend=false`, `init` logs in to the backend that an earlier one set up.
-                folder.backend_record().exists().then_some("validation")
+                if Backend::record(&stack.data_folder).exists() {
+                    folder = self.aside(stack, "validation")?;
+                }
             }
-            // The settings may be meant for the run's stacks alone, and must not stay in another's folder.
-            Purpose::Reading if init.is_on("reconfigure") || init.values("backend-config").next().is_some() => {
-                init = init.before(&["-reconfigure"]);
-                record = self.record(stack, "reading");
-                Some("reading")
+            Purpose::ReadingWith(settings) => {
+                let name = format!("reading-{}", &digest(settings.quoted())[..12]);
+                (init, record) = (init.and(settings).before(&["-reconfigure"]), self.record(stack, &name));
+                folder = self.aside(stack, &name)?;
             }
-            _ => None,
-        };
-        if let Some(name) = aside {
-            folder = self.aside(stack, name)?;
+            Purpose::Work | Purpose::Reading => {}
         }
-        if purpose != Purpose::Work && is_ready(&folder, &record, &init) {
+        if record != self.record(stack, "work") && is_ready(&folder, &record, &init) {
             return Ok(folder);
         }
 
-        _ = fs::remove_file(&record);
-        self.deployment.proceed(stack)?;
-        match self.quietly(stack, &folder, &init) {
-            Ok(printed) => {
-                let warnings = warnings(&printed).into_iter().map(|warning| stack.sites.annotate(&warning));
-                guarded(&self.warnings).entry(stack.name.clone()).or_default().extend(warnings);
-            }
-            Err(error) if console.is_captured() => return Err(stack.annotated(error)),
-            Err(_) => {
-                self.deployment.proceed(stack)?;
-                console.run((stack, &folder), &init, &[0], &mut |_, _| {})?;
-                self.store(stack).map_or(Ok(()), |store| store.adopt())?;
-            }
+        files::remove(&record)?;
+        if self.engine.is_opentofu() {
+            lock_file::keep_providers(stack)?;
         }
-        let fingerprint = Fingerprint::new(stack, &folder, &init).digest;
-        files::store(&record, &Record { fingerprint })?;
-        guarded(&self.done).insert(record);
-        if !console.is_captured() {
-            self.take_warnings(stack).iter().for_each(|warning| console.say_of(stack, &format!("{warning}\n")));
-        }
+        let follows_state = self.has_state_moved(stack, &folder, &init);
+        self.run(stack, &folder, &if follows_state { init.before(&["-reconfigure"]) } else { init.clone() }, console)?;
+        Record { fingerprint: Fingerprint::new(stack, &folder, &init).digest }.store(&record)?;
+        locked(&self.done).insert(record);
         Ok(folder)
+    }
+
+    /// After a failure, runs an `init` that was skipped, and tells whether that installed anything. A state may need a
+    /// provider that the configuration does not name.
+    pub fn repeat(&self, stack: &Stack, variables: &Arguments) -> bool {
+        let record = self.record(stack, "work");
+        let Ok(before) = Record::load(&record) else { return false };
+        !locked(&self.done).contains(&record)
+            && files::remove(&record)
+                .and_then(|()| self.prepare(stack, Purpose::Work, variables, &Console::Captured))
+                .is_ok()
+            && Record::load(&record).is_ok_and(|after| after.fingerprint != before.fingerprint)
+    }
+
+    /// After an apply of the whole stack, lets go of the providers that only its state had needed.
+    pub fn release_providers(&self, stack: &Stack, variables: &Arguments) -> Result<()> {
+        let file = stack.path.join(KEPT_PROVIDERS);
+        if file.exists() {
+            files::remove(&file)?;
+            // This takes them out of the lock file. If it fails, they are kept for one more run.
+            _ = self.quietly(
+                stack,
+                &stack.folder(self.engine),
+                &self.arguments_for(stack, Purpose::Reading).and(variables),
+            );
+        }
+        Ok(())
     }
 
     /// Before an `init` of the user's own, which must not write through a link into the providers that stacks share.
     pub fn make_way(&self, stack: &Stack) -> Result<()> {
+        self.ready_workspace(stack)?;
         self.store(stack).map_or(Ok(()), |store| store.lend())
     }
 
     /// The warnings of the stack's `init` that nobody has been shown.
     pub fn take_warnings(&self, stack: &Stack) -> Vec<String> {
-        guarded(&self.warnings).remove(&stack.name).unwrap_or_default()
+        locked(&self.warnings).remove(&stack.name).unwrap_or_default()
     }
 
-    /// Has the next command run `init`, since the engine found a reason that the fingerprint misses.
-    pub fn forget(&self, stack: &Stack) {
-        ["work", "validation"].into_iter().for_each(|name| _ = fs::remove_file(self.record(stack, name)));
+    /// `-backend-config` is for the backend that the program declares, and not for the one that synthesis adds.
+    pub fn arguments_for(&self, stack: &Stack, purpose: Purpose) -> Arguments {
+        self.arguments.keeping(|it| match purpose {
+            Purpose::Reading | Purpose::ReadingWith(_) => !it.is_any(&LASTING),
+            Purpose::Work | Purpose::Validation => !it.is("backend-config") || stack.declared_backend().is_some(),
+        })
+    }
+
+    /// Without a backend the engines take any workspace. The one that synthesis adds would want it made first.
+    fn ready_workspace(&self, stack: &Stack) -> Result<()> {
+        stack.keep_workspace()?;
+        let workspace = stack.workspace()?;
+        let is_name = workspace != DEFAULT_WORKSPACE && !workspace.contains(['/', '\\']);
+        if is_name && stack.local_state.is_some() && stack.declared_backend().is_none() {
+            let folder = stack.configured_backend().workspaces_folder(&stack.path).join(workspace);
+            fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
+        }
+        Ok(())
+    }
+
+    /// Whether the last `init` set up other local paths than those of now, and only such that synthesis looks after.
+    fn has_state_moved(&self, stack: &Stack, folder: &Folder, init: &Arguments) -> bool {
+        let recorded =
+            Backend::recorded(&folder.data_folder()).filter(|it| it.kind == LOCAL && stack.local_state.is_some());
+        let Some((recorded, now)) = recorded.zip(stack.configured_backend().completed(init, &stack.path)) else {
+            return false;
+        };
+        let paths = |it: &Backend| [it.local_file(&stack.path, DEFAULT_WORKSPACE), it.workspaces_folder(&stack.path)];
+        let pairs = paths(&recorded).into_iter().zip(paths(&now));
+        let moved = Vec::from_iter(pairs.filter(|(before, now)| before != now).map(|(before, _)| resolved(&before)));
+        let ours = Vec::from_iter([resolved(&self.program.root)].into_iter().chain(self.program.state_folder.clone()));
+        let is_ours = |path: &PathBuf| ours.iter().any(|folder| path.starts_with(folder));
+        !moved.is_empty() && moved.iter().all(is_ours) && !init.is_on("migrate-state") && !init.is_on("force-copy")
     }
 
     fn record(&self, stack: &Stack, name: &str) -> PathBuf {
         self.cache.path(format!("init/{}/{name}.json", stack.file_name()))
     }
 
-    /// Backends, encryption and modules' sources can read variables, so `init` gets those of the command.
-    fn arguments(&self, stack: &Stack, command: &Arguments) -> Arguments {
-        let variables = command.keeping(|it| it.sets_variables() && it.can_be_read_again(&stack.folder));
-        let line = self.deployment.init_args.0.iter().map(OsString::from).chain(variables.on_the_line().cloned());
-        let init = Arguments::new(stack.folder.engine(), "init", &Vec::from_iter(line)).keeping(|it| {
-            let is_foreign = it.origin() == Origin::GeneralVariable && NOT_FOR_INIT.iter().any(|name| it.is(name));
-            !is_foreign && (stack.is_selected || !NOT_FOR_OTHERS.iter().any(|name| it.is(name)))
-        });
-        routing::for_stack(self.deployment, stack, &init, self.deployment.stacks.len() == 1)
-    }
-
     /// A second data folder, which has the same providers.
     fn aside(&self, stack: &Stack, name: &str) -> Result<Folder> {
-        let own = self.cache.path(format!("init/{}/{name}", stack.file_name()));
-        let (providers, link) = (stack.folder.data_folder().join("providers"), own.join("providers"));
+        let own = self.cache.prepare(format!("init/{}/{name}", stack.file_name()))?;
+        let (providers, link) = (stack.data_folder.join("providers"), own.join("providers"));
         if fs::read_link(&link).ok().as_ref() != Some(&providers) || !link.exists() {
             // Without the link, the providers are installed once more.
             _ = fs::remove_file(&link);
             _ = fs::create_dir_all(&providers).and_then(|()| files::link(&providers, &link));
         }
-        stack.folder.with_data_folder(&own)
+        let folder = stack.folder(self.engine).with_env("TF_DATA_DIR", own);
+        Ok(match stack.workspace()? {
+            workspace if workspace == DEFAULT_WORKSPACE => folder,
+            workspace => folder.with_env("TF_WORKSPACE", workspace),
+        })
     }
 
     fn store(&self, stack: &Stack) -> Option<Store> {
-        (cfg!(unix) && self.deployment.stacks.len() > 1).then(|| Store::new(&self.cache, &stack.folder))
+        (cfg!(unix) && self.program.stacks.len() > 1).then(|| Store::new(&self.cache, stack))
+    }
+
+    fn run(&self, stack: &Stack, folder: &Folder, init: &Arguments, console: &Console) -> Result<()> {
+        stack.proceed(self.engine)?;
+        match self.quietly(stack, folder, init) {
+            Ok(printed) => {
+                let warnings = warnings(&printed).into_iter().map(|warning| stack.sites.annotate(&warning));
+                locked(&self.warnings).entry(stack.name.clone()).or_default().extend(warnings);
+            }
+            Err(error) if console.is_captured() => return stack.proceed(self.engine).and(Err(stack.annotated(error))),
+            Err(_) => {
+                stack.proceed(self.engine)?;
+                console.run(stack, folder, "init", init, Questions::Possible)?;
+                self.store(stack).map_or(Ok(()), |store| store.adopt())?;
+            }
+        }
+        if !console.is_captured() {
+            self.take_warnings(stack).iter().for_each(|warning| console.say_of(stack, &format!("{warning}\n")));
+        }
+        Ok(())
     }
 
     /// What a captured `init` prints, after it was handed the providers that other stacks have installed.
     fn quietly(&self, stack: &Stack, folder: &Folder, init: &Arguments) -> Result<String> {
-        let run = || folder.text("init", &mut init.after(&UNATTENDED).command(folder));
+        let run = || folder.captured("init", &init.after(&UNATTENDED));
         let Some(store) = self.store(stack) else { return run() };
 
         // Without a lock file the engine downloads every provider anew. The first stack's is what it would arrive at.
         let requirements = Fingerprint::new(stack, folder, init).requirements;
-        let first = Arc::clone(guarded(&self.first_lock_files).entry(requirements).or_default());
-        let first = guarded(&first);
-        let lock_file = folder.path().join(LOCK_FILE);
+        let first = Arc::clone(locked(&self.first_lock_files).entry(requirements).or_default());
+        let first = locked(&first);
+        let lock_file = stack.path.join(LOCK_FILE);
         let is_unlocked = !lock_file.exists() && init.values("lockfile").next().is_none();
         let borrowed = first.clone().filter(|text| is_unlocked && !text.is_empty());
         // The others wait for the first alone.
@@ -194,29 +266,25 @@ impl<'a> Installer<'a> {
             fs::write(&lock_file, text).map_err(Error::file(&lock_file))?;
         }
 
-        let _cache = has_own_cache(folder.engine()).then(|| self.cache.lock("plugin-cache")).transpose()?;
+        let _cache = has_own_cache(&stack.environment).then(|| self.cache.lock("plugin-cache")).transpose()?;
         store.lend()?;
+        // What was lent may be the cause of a failure.
         let printed = run().or_else(|error| {
             if borrowed.is_some() {
-                fs::remove_file(&lock_file).map_err(Error::file(&lock_file))?;
+                files::remove(&lock_file)?;
             }
-            let may_be_ours = borrowed.is_some() || error.to_string().contains("Failed to install provider");
-            if may_be_ours && (store.take_back()? || borrowed.is_some()) {
-                self.deployment.proceed(stack).and_then(|()| run())
+            if store.take_back()? || borrowed.is_some() {
+                stack.proceed(self.engine).and_then(|()| run())
             } else {
                 Err(error)
             }
         })?;
         store.adopt()?;
         if let Some(mut first) = first {
-            *first = Some(fs::read(&lock_file).ok().filter(|_| is_unlocked).unwrap_or_default());
+            *first = Some(if is_unlocked { fs::read(&lock_file).unwrap_or_default() } else { Vec::new() });
         }
         Ok(printed)
     }
-}
-
-fn guarded<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Without colours a diagnostic has no frame, so a warning reaches to the next line of `init`'s progress.

@@ -13,10 +13,11 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::lock_file;
 use crate::files::{self, CACHE, Cache, children, digest, has_suffix};
-use crate::{Engine, Error, Folder, Result};
-
-pub const LOCK_FILE: &str = ".terraform.lock.hcl";
+use crate::process::Environment;
+use crate::program::Stack;
+use crate::report::{Error, Result};
 
 const STORE: &str = "providers";
 
@@ -25,7 +26,8 @@ pub struct Store {
     cache: Cache,
     /// The stack's own packages, each in `HOST/NAMESPACE/NAME/VERSION/PLATFORM`.
     installed: PathBuf,
-    lock_file: PathBuf,
+    /// Where the lock file is.
+    folder: PathBuf,
     lends: bool,
 }
 
@@ -37,19 +39,19 @@ struct Locked {
 }
 
 impl Store {
-    pub fn new(cache: &Cache, folder: &Folder) -> Self {
+    pub fn new(cache: &Cache, stack: &Stack) -> Self {
         Self {
             cache: cache.clone(),
-            installed: folder.data_folder().join("providers"),
-            lock_file: folder.path().join(LOCK_FILE),
-            lends: !has_own_cache(folder.engine()),
+            installed: stack.data_folder.join("providers"),
+            folder: stack.path.clone(),
+            lends: !has_own_cache(&stack.environment),
         }
     }
 
     /// Before `init`: links what the lock file allows, and unlinks the rest, which the engine may want to write over.
     pub fn lend(&self) -> Result<()> {
         let mut wanted = Vec::new();
-        for Locked { release, checksums } in self.locked().into_iter().filter(|_| self.lends) {
+        for Locked { release, checksums } in if self.lends { self.locked() } else { Vec::new() } {
             for package in children(&self.cache.path(STORE).join(&release).join(checksums)) {
                 wanted.push((self.installed.join(&release).join(package.file_name().unwrap_or_default()), package));
             }
@@ -104,19 +106,13 @@ impl Store {
     }
 
     fn locked(&self) -> Vec<Locked> {
-        let text = fs::read_to_string(&self.lock_file).unwrap_or_default();
-        let entry = |block: &str| {
-            let quoted = Vec::from_iter(block.split('"').skip(1).step_by(2));
-            let version = block.lines().find(|line| line.trim_start().starts_with("version"))?.split('"').nth(1)?;
-            let mut checksums =
-                Vec::from_iter(quoted.iter().copied().filter(|it| it.starts_with("h1:") || it.starts_with("zh:")));
-            checksums.sort_unstable();
-            let release = Path::new(quoted.first()?).join(version);
+        let entry = |lock_file::Locked { source, version, checksums }| {
+            let release = Path::new(&source).join(version);
             let is_plain = release.is_relative() && release.iter().all(|part| part != "..");
             (is_plain && !checksums.is_empty())
                 .then(|| Locked { release, checksums: digest(checksums.concat())[..16].to_owned() })
         };
-        format!("\n{text}").split("\nprovider ").skip(1).filter_map(entry).collect()
+        lock_file::read(&self.folder).into_iter().filter_map(entry).collect()
     }
 }
 
@@ -126,11 +122,11 @@ pub fn packages(installed: &Path) -> Vec<PathBuf> {
 }
 
 /// The files in which either engine looks for its own settings.
-pub fn settings_files(engine: &Engine) -> Vec<PathBuf> {
-    if let Some(named) = engine.var("TF_CLI_CONFIG_FILE").or_else(|| engine.var("TERRAFORM_CONFIG")) {
+pub fn settings_files(environment: &Environment) -> Vec<PathBuf> {
+    if let Some(named) = environment.var("TF_CLI_CONFIG_FILE").or_else(|| environment.var("TERRAFORM_CONFIG")) {
         return vec![named.into()];
     }
-    let under = |variable, path| engine.var(variable).map(|folder| Path::new(&folder).join(path));
+    let under = |variable, path| environment.var(variable).map(|folder| Path::new(&folder).join(path));
     let files = [("HOME", ".terraformrc"), ("HOME", ".tofurc"), ("XDG_CONFIG_HOME", "opentofu/tofurc")];
     let files = files.into_iter().chain([("APPDATA", "terraform.rc"), ("APPDATA", "tofu.rc")]);
     let folders = [under("HOME", ".terraform.d"), under("XDG_CONFIG_HOME", "opentofu")].into_iter().flatten();
@@ -138,12 +134,12 @@ pub fn settings_files(engine: &Engine) -> Vec<PathBuf> {
     files.filter_map(|(variable, path)| under(variable, path)).chain(further).collect()
 }
 
-pub fn has_own_cache(engine: &Engine) -> bool {
+pub fn has_own_cache(environment: &Environment) -> bool {
     let sets_one = |text: String| {
         text.lines().any(|line| line.trim_start_matches([' ', '\t', '"']).starts_with("plugin_cache_dir"))
     };
-    engine.var("TF_PLUGIN_CACHE_DIR").is_some()
-        || settings_files(engine).iter().any(|file| fs::read_to_string(file).is_ok_and(sets_one))
+    environment.var("TF_PLUGIN_CACHE_DIR").is_some()
+        || settings_files(environment).iter().any(|file| fs::read_to_string(file).is_ok_and(sets_one))
 }
 
 fn are_alike(first: &Path, second: &Path) -> io::Result<bool> {

@@ -1,161 +1,113 @@
-//! The values that a stack reads from other stacks, as they are applied now.
-//!
-//! The engine cannot be left to find one missing: a `try` in the reader would swallow the error, and act on its fallback.
+//! Finds the state of each source that belongs with its reader's, and takes the reader's values from it.
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
-
-use super::{Run, probe};
-use crate::arguments::Arguments;
-use crate::configuration::compact;
+use super::context::{Context, Ready};
 use crate::console::Console;
-use crate::files::digest;
-use crate::stack::Stack;
-use crate::{Error, Read, Result};
+use crate::init::Purpose;
+use crate::link::{Inputs, belong_together};
+use crate::plan::{Output, Outputs};
+use crate::process::Arguments;
+use crate::program::{DEFAULT_WORKSPACE, Stack, describe};
+use crate::report::{Error, Read, Result};
 
-/// A digest of each output's value, by name.
-pub type Digests = BTreeMap<String, String>;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Input {
-    #[serde(flatten)]
-    pub read: Read,
-    /// None while it is not applied.
-    pub digest: Option<String>,
-    /// Whether a plan took it from another state than the source's own, as by an override.
-    #[serde(default)]
-    pub is_redirected: bool,
+/// The state that a reader reads.
+pub struct Source<'a> {
+    pub stack: &'a Stack,
+    /// `None` if the source has no such workspace.
+    ready: Option<Ready<'a>>,
+    /// Whether it is the one that a run of the source works on.
+    pub is_selected_state: bool,
+    /// The workspace, if it is not the source's selected one and the program has not named it.
+    pub other_workspace: Option<String>,
 }
 
-impl Input {
-    pub fn new(read: &Read, outputs: &Digests) -> Self {
-        let digest = || read.outputs().filter_map(|name| outputs.get(name).map(String::as_str)).collect();
-        Self { read: read.clone(), digest: outputs.contains_key(&read.output).then(digest), is_redirected: false }
+impl Source<'_> {
+    pub fn applied(&self) -> Result<Outputs> {
+        self.ready.as_ref().map_or_else(|| Ok(Outputs::new()), Ready::outputs)
     }
 }
 
-#[derive(Default)]
-pub struct Inputs {
-    pub all: Vec<Input>,
-    /// By source, the workspace that is read if another is selected there.
-    sources: BTreeMap<String, Option<String>>,
-    /// The sources whose values could not be looked up.
-    pub unchecked: Vec<String>,
-}
-
-impl Inputs {
-    pub fn sources(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        self.sources.iter().map(|(name, workspace)| (name.as_str(), workspace.as_deref()))
+impl<'a> Context<'a> {
+    /// The values that the reader's sources have applied.
+    pub fn applied_inputs(&self, reader: &Ready<'a>) -> Result<Inputs<'a>> {
+        self.inputs(reader, |source, reads| {
+            let applied = source.applied()?;
+            Ok(reads.iter().map(|read| applied.get(&read.output).cloned()).collect())
+        })
     }
 
-    /// The sources that lack a value.
-    pub fn waits_for(&self) -> Vec<String> {
-        let lacks_one = |name: &&String| self.all.iter().any(|it| it.read.stack == **name && it.digest.is_none());
-        self.sources.keys().filter(lacks_one).cloned().collect()
-    }
-
-    /// Refuses to destroy through a provider whose settings may lack a value. It would fall back on its defaults, look
-    /// in another account or cluster, and forget whatever it does not find there.
-    pub fn check_providers_are_known(&self, stack: &Stack, arguments: &Arguments) -> Result<()> {
-        let [providers, locals] = [("provider", "provider."), ("locals", "local.")].map(|it| stack.text_of(it));
-        let is_used = |name: &str| providers.contains(name) || (providers.contains("local.") && locals.contains(name));
-        match self.all.iter().find(|it| it.digest.is_none() && is_used(&it.read.output)) {
-            Some(Input { read, .. }) if stack.is_deployed(arguments)? => Err(Error::refused(format!(
-                "a provider of the stack {:?} may be set up with {} of {:?}, which is not applied. Apply that stack, or \
-                 take the link out of the program, and then destroy",
-                stack.name, read.path, read.stack
-            ))),
-            _ => Ok(()),
-        }
-    }
-}
-
-impl Run<'_> {
-    pub(super) fn inputs(&self, reader: &Stack, arguments: &Arguments) -> Result<Inputs> {
-        let mut inputs = Inputs::default();
-        // A plan brings its own reads, since the program may have changed. Targets elsewhere leave nothing to do here.
-        let is_passed_over =
-            arguments.values("target").next().is_some() && !arguments.values("target").any(|it| reader.declares(it));
-        let reads = match self.plans.get(&reader.name) {
-            Some(plan) => plan.inputs.iter().map(|input| &input.read).collect(),
-            None if is_passed_over => Vec::new(),
-            None => Vec::from_iter(&reader.reads),
-        };
-        let mut by_source = BTreeMap::<&str, Vec<&Read>>::new();
-        reads.into_iter().for_each(|read| by_source.entry(&read.stack).or_default().push(read));
+    /// `values` gives those of one source, in the order of the reads.
+    pub fn inputs(
+        &self,
+        reader: &Ready<'a>,
+        mut values: impl FnMut(&Source<'a>, &[&'a Read]) -> Result<Vec<Option<Output>>>,
+    ) -> Result<Inputs<'a>> {
+        let (mut by_source, mut inputs) = (BTreeMap::<&str, Vec<&Read>>::new(), Inputs::default());
+        reader.stack.reads.iter().for_each(|read| by_source.entry(&read.stack).or_default().push(read));
         for (name, reads) in by_source {
-            let (digests, workspace) = match self.applied(reader, arguments, self.deployment.stack(name)?, &reads) {
-                Ok(applied) => applied,
-                Err(error) if self.saving.is_some() || self.plans.contains_key(&reader.name) => return Err(error),
-                // The engine may yet succeed, since it can ask for a variable. Otherwise it tells what is wrong.
-                Err(_) => {
-                    inputs.unchecked.push(name.to_owned());
-                    continue;
-                }
-            };
-            let is_missing = reads.iter().any(|read| !digests.contains_key(&read.output));
-            let is_planned_anew = !self.plans.contains_key(&reader.name) && !self.destroys(reader);
-            if is_missing && is_planned_anew && probe::targets_do_without(reader, arguments, name) {
-                continue;
-            }
-            inputs.all.extend(reads.into_iter().map(|read| Input::new(read, &digests)));
-            inputs.sources.insert(name.to_owned(), workspace);
+            let found = values(&self.source(self.program.stack(name)?, reader)?, &reads)?;
+            inputs.0.extend(reads.into_iter().zip(found));
         }
         Ok(inputs)
     }
 
-    /// Asks the source, which is quick. Only the reader knows for certain, since an override or `-backend-config` may
-    /// have it look elsewhere, so it is asked before it is made to wait without a known cause, or its plan is refused.
-    fn applied(
-        &self,
-        reader: &Stack,
-        arguments: &Arguments,
-        source: &Stack,
-        reads: &[&Read],
-    ) -> Result<(Digests, Option<String>)> {
-        let ask_reader = || probe::outputs(reader, arguments, &source.name).map(|digests| (digests, None));
-        let recorded = self.plans.get(&reader.name).into_iter().flat_map(|plan| &plan.inputs);
-        let recorded = Vec::from_iter(recorded.filter(|input| input.read.stack == source.name));
-        if recorded.iter().any(|input| input.is_redirected) {
-            return ask_reader();
-        }
-        let asked = self.ask_source(source, &reader.folder.workspace());
-        let planned = self.result(&source.name).filter(|_| self.operation.plans());
-        let is_settled = asked.as_ref().is_ok_and(|(digests, other_workspace)| {
-            let is_coming = |read: &Read| planned.is_some_and(|it| it.is_provisional() || it.changes_value(read));
-            let is_known =
-                |read: &&Read| digests.contains_key(&read.output) || (other_workspace.is_none() && is_coming(read));
-            reads.iter().all(is_known) && recorded.iter().all(|it| Input::new(&it.read, digests).digest == it.digest)
-        });
-        if is_settled || self.deployment.is_interrupted() {
-            return asked;
-        }
-        ask_reader().or_else(|error| asked.map_err(|_| error))
-    }
+    fn source(&self, stack: &'a Stack, reader: &Ready) -> Result<Source<'a>> {
+        let choice = reader.stack.source_choices.iter().find(|choice| choice.stack == stack.name);
+        // The run's `-backend-config` may hold credentials, which a source with the reader's kind of backend needs too.
+        let is_alike = stack.declared_backend().is_some_and(|backend| backend.kind == reader.backend.kind);
+        let shared = self.installer.arguments.keeping(|it| is_alike && it.is("backend-config"));
+        let with = |settings: &Arguments| self.ready_for(stack, Purpose::ReadingWith(settings), &Console::Captured);
 
-    /// A reader reads the workspace that is named like its own, whichever is selected in the source.
-    pub(super) fn ask_source(&self, source: &Stack, workspace: &str) -> Result<(Digests, Option<String>)> {
-        #[derive(Deserialize)]
-        struct Output<'a> {
-            #[serde(borrow)]
-            value: &'a RawValue,
-        }
-
-        let arguments = self.arguments_of(source);
-        let folder = self.installer.prepare(source, self.purpose(source), &arguments, &Console::Captured)?;
-        // A backend that names its workspace refuses any other, and is read under that name.
-        let other = (folder.workspace() != workspace).then(|| folder.with_env("TF_WORKSPACE", workspace));
-        let (json, workspace) = match other.map(|other| other.query("output", &arguments, None)) {
-            Some(Ok(json)) => (json, Some(workspace.to_owned())),
-            _ => (folder.query("output", &arguments, None)?, None),
+        let (ready, is_own) = match choice {
+            Some(choice) if !choice.backend.is_empty() => {
+                let named = choice.backend.iter().map(|(name, value)| format!("-backend-config={name}={value}"));
+                let ready = with(&shared.all_hidden().and(&Arguments::hidden(&Vec::from_iter(named))))?;
+                let is_own =
+                    self.is_selected(stack) && self.ready(stack, &Console::Captured)?.state_id() == ready.state_id();
+                (ready, is_own)
+            }
+            Some(_) => (self.ready(stack, &Console::Captured)?, true),
+            None => match self.ready(stack, &Console::Captured) {
+                Ok(own) if belongs(&own, reader) => (own, true),
+                own if self.is_selected(stack) || shared.iter().next().is_none() => {
+                    return Err(in_doubt(&own?, reader));
+                }
+                _ => match with(&shared)? {
+                    ready if belongs(&ready, reader) => (ready, false),
+                    ready => return Err(in_doubt(&ready, reader)),
+                },
+            },
         };
-        let outputs: BTreeMap<String, Output> = folder.parse("output", &json)?;
-        Ok((outputs.into_iter().map(|(name, output)| (name, digest_of(output.value))).collect(), workspace))
+
+        let named = choice.and_then(|choice| choice.workspace.as_deref());
+        // The one workspace that a reader is bound to has a name of its own, which means nothing to another backend.
+        let is_bound = reader.backend.has_one_state() && !ready.backend.is_hosted();
+        let workspace = named.unwrap_or(if is_bound { DEFAULT_WORKSPACE } else { &reader.workspace });
+        let is_selected = workspace == ready.workspace || ready.backend.has_one_state();
+        Ok(Source {
+            stack,
+            is_selected_state: is_own && is_selected,
+            other_workspace: (!is_selected && named.is_none()).then(|| workspace.to_owned()),
+            ready: ready.in_workspace(workspace)?,
+        })
     }
 }
 
-pub fn digest_of(value: &RawValue) -> String {
-    digest(compact(value.get()))
+/// A stack without a backend has one state for each workspace, so there is no other that could be meant.
+fn belongs(source: &Ready, reader: &Ready) -> bool {
+    let [theirs, ours] = [source, reader].map(|it| it.backend.place_beyond(&it.stack.configured_backend()));
+    let has_choice = source.stack.declared_backend().is_some() && reader.stack.declared_backend().is_some();
+    let is_one_state = source.state_id().is_some() && source.state_id() == reader.state_id();
+    !is_one_state && (!has_choice || belong_together((&reader.stack.name, &ours), (&source.stack.name, &theirs)))
+}
+
+fn in_doubt(source: &Ready, reader: &Ready) -> Error {
+    let [theirs, ours] = [source, reader].map(|it| describe(&it.backend.kind, &it.backend.place()));
+    let (source, reader) = (&source.stack.name, &reader.stack.name);
+    Error::refused(format!(
+        "it is not certain which state of the stack {source:?} belongs with that of its reader {reader:?}. By \
+         -backend-config, the reader has the {ours}, and the source the {theirs}. Run the source with the settings that \
+         belong with the reader's first, or name its state in the program with `read_from` on the reader"
+    ))
 }

@@ -1,128 +1,98 @@
-//! One command over a deployment's stacks. The library and the `terrabind` command both come through here.
+//! One command over a program's stacks. The library and the `terrabind` command both come through here.
+//!
+//! Every apply takes one way through a stack: plan into a file, read that as JSON, judge it, ask, and apply the file.
 
+mod added_files;
+mod applying;
+mod attached;
+mod before;
+mod context;
+mod deployment;
 mod inputs;
-mod plan_file;
-mod prior_state;
-mod probe;
-pub mod routing;
+mod judging;
+mod kept_plans;
+mod options;
+mod order;
+mod planning;
 mod schedule;
 mod step;
-mod successors;
+mod variables;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
-use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
-pub use self::plan_file::PlanRecord;
+use self::before::Unconfirmed;
+use self::context::Context;
+pub use self::deployment::Deployment;
+use self::kept_plans::KeptPlan;
+use self::order::Order;
 use self::schedule::Next;
-use crate::arguments::Arguments;
+use self::step::Progress;
 use crate::console::{Console, Screen};
-use crate::init::{self, Installer, Purpose};
+use crate::files::locked;
+use crate::init::{self, Purpose};
+use crate::ledger::OpenLedger;
+use crate::link::Planned;
+use crate::process::Arguments;
+use crate::program::Stack;
+use crate::report::{Error, Operation, Outcome, Result, StackSummary, Summary};
 use crate::saved::{SavedPlans, Saving};
-use crate::stack::Stack;
-use crate::{Deployment, Outcome, Result, StackSummary, Summary, guard};
-
-/// What a [run](Deployment::run) does for each stack.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Operation {
-    /// `validate`, for which no backend is set up.
-    Validate,
-    /// `plan`. A stack that reads what is not applied yet [waits](Outcome::Waiting), and the run goes on.
-    Plan,
-    /// `plan`, with the plans and the summary saved in this folder, in place of those of an earlier run.
-    SavePlans(PathBuf),
-    /// `apply`. With `-destroy`, or with plans that destroy, it acts as [`Destroy`](Self::Destroy).
-    Apply,
-    /// `apply` of exactly the plans that were saved in this folder. One whose inputs have changed since ends the run.
-    ApplySaved(PathBuf),
-    /// `destroy`, in reverse order.
-    Destroy,
-}
-
-impl Operation {
-    pub(crate) fn subcommand(&self) -> &'static str {
-        match self {
-            Self::Validate => "validate",
-            Self::Plan | Self::SavePlans(_) => "plan",
-            Self::Apply | Self::ApplySaved(_) => "apply",
-            Self::Destroy => "destroy",
-        }
-    }
-
-    pub(crate) fn plans(&self) -> bool {
-        matches!(self, Self::Plan | Self::SavePlans(_))
-    }
-
-    /// Whether it changes what is deployed.
-    pub(crate) fn applies(&self) -> bool {
-        matches!(self, Self::Apply | Self::ApplySaved(_) | Self::Destroy)
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Audience {
+enum Audience {
     Terminal,
     Program,
     /// A program that also wants each plan's JSON.
     ProgramWithPlans,
 }
 
-pub struct Run<'a> {
-    pub deployment: &'a Deployment,
-    pub operation: &'a Operation,
-    /// As they were given. See [`arguments_of`](Self::arguments_of).
-    pub arguments: Arguments,
-    /// In the order in which they start.
-    pub stacks: Vec<&'a Stack>,
-    pub console: Console,
-    pub installer: Installer<'a>,
-    pub findings: guard::Findings,
+struct Run<'a> {
+    context: Context<'a>,
+    operation: &'a Operation,
     audience: Audience,
-    /// By stack, what is known of the saved plan that it is to apply.
-    plans: HashMap<String, PlanRecord>,
+    console: Console,
+    ledger: OpenLedger<'a>,
+    /// In the order in which they start.
+    stacks: Vec<&'a Stack>,
     saved: Option<SavedPlans>,
     saving: Option<Saving>,
+    /// By stack, the plan that it is to apply, if that was made before.
+    kept_plans: HashMap<&'a str, KeptPlan>,
+    unconfirmed: Mutex<Vec<Unconfirmed<'a>>>,
+    /// By state, the stack of this run that has it.
+    states: Mutex<HashMap<String, &'a str>>,
+    order: Mutex<Order<'a>>,
+    /// By stack, what its plan gives its readers.
+    planned: Mutex<HashMap<&'a str, Planned>>,
     /// By stack, once it has ended.
-    results: HashMap<&'a str, OnceLock<StackSummary>>,
+    results: Mutex<HashMap<&'a str, StackSummary>>,
 }
 
 /// An error means that no stack was started. A stack's own failure is in the summary.
-pub fn run(
+fn run(
     deployment: &Deployment,
     operation: &Operation,
     args: &[impl AsRef<OsStr>],
     audience: Audience,
 ) -> Result<Summary> {
-    let refreshed = deployment.refreshed()?;
-    let mut deployment = refreshed.as_ref().unwrap_or(deployment);
     let saved = match operation {
         Operation::ApplySaved(folder) => Some(SavedPlans::open(folder)?),
         _ => None,
     };
-    let narrowed = saved.as_ref().map(|saved| saved.narrow(deployment)).transpose()?;
-    deployment = narrowed.as_ref().unwrap_or(deployment);
-
-    let mut run = Run::new(deployment, operation, args, audience, saved);
-    let is_shared = run.stacks.len() > 1 || matches!(run.console, Console::Labelled(_));
-    let _pipes = if is_shared { routing::keep_pipes(&mut run.arguments)? } else { Vec::new() };
-    routing::check(&run.stacks, &run.arguments)?;
-    guard::arguments(&run)?;
-    if let Some(saved) = &run.saved {
-        // Before any `init`, also that of a guard or of a source that is left out.
-        deployment.stacks.iter().try_for_each(|stack| saved.restore_lock_file(stack))?;
+    // Saved plans were judged for a dropped stack when they were made, if they were of the whole program.
+    let is_whole_program = !deployment.is_narrowed() && saved.is_none();
+    let deployment = &match &saved {
+        Some(saved) if !deployment.is_narrowed() => deployment.clone().only(&saved.stacks(&deployment.program)?)?,
+        _ => deployment.clone(),
+    };
+    let arguments = Arguments::new(&deployment.engine.environment, operation.subcommand(), args)?;
+    let mut run = Run::new(deployment, operation, arguments, audience, saved)?;
+    let ended = run.prepare(deployment.parallel, is_whole_program).and_then(|()| run.work(deployment.parallel));
+    if run.ledger.has_changed() {
+        run.console.say(&format!("note: {} has changed; commit it", deployment.ledger.path().display()));
     }
-    run.plans = run.plans_to_apply()?;
-    if run.stacks.iter().any(|stack| run.destroys(stack)) {
-        run.stacks.reverse();
-    }
-    guard::before_run(&run)?;
-    if let Operation::SavePlans(folder) = operation {
-        run.saving = Some(Saving::begin(folder, &run.stacks)?);
-    }
-    run.install_ahead();
-    schedule::run(&run.needs(), deployment.parallel, || deployment.is_interrupted(), |index| run.job(index));
+    ended?;
     run.finish()
 }
 
@@ -130,121 +100,120 @@ impl<'a> Run<'a> {
     fn new(
         deployment: &'a Deployment,
         operation: &'a Operation,
-        args: &[impl AsRef<OsStr>],
+        arguments: Arguments,
         audience: Audience,
         saved: Option<SavedPlans>,
-    ) -> Self {
-        let arguments = Arguments::new(&deployment.engine, operation.subcommand(), args);
-        let stacks = Vec::from_iter(deployment.selected());
+    ) -> Result<Self> {
+        let (program, stacks) = (&deployment.program, Vec::from_iter(deployment.selected()));
         let is_json = arguments.is_on("json");
         let console = match audience {
             Audience::Program | Audience::ProgramWithPlans => Console::Captured,
-            _ if deployment.parallel.min(stacks.len()) > 1 || (is_json && deployment.stacks.len() > 1) => {
+            _ if deployment.parallel.min(stacks.len()) > 1 || (is_json && program.stacks.len() > 1) => {
                 Console::Labelled(Screen::new(is_json))
             }
-            Audience::Terminal => Console::Direct,
+            Audience::Terminal => Console::direct(),
         };
-        let results = stacks.iter().map(|stack| (stack.name.as_str(), OnceLock::new())).collect();
-        let (installer, plans) = (Installer::new(deployment), HashMap::new());
-        Self {
-            deployment,
+        let ledger = deployment.ledger.open(program)?;
+        for stack in &program.stacks {
+            ledger.predecessor(stack).map_or(Ok(()), |former| stack.inherit_workspace(&former, program))?;
+        }
+        Ok(Self {
+            context: Context::new(deployment, arguments)?,
             operation,
-            arguments,
-            stacks,
-            console,
-            installer,
-            findings: guard::Findings::default(),
             audience,
-            plans,
+            console,
+            ledger,
+            stacks,
             saved,
             saving: None,
-            results,
+            kept_plans: HashMap::new(),
+            unconfirmed: Mutex::default(),
+            states: Mutex::default(),
+            order: Mutex::default(),
+            planned: Mutex::default(),
+            results: Mutex::default(),
+        })
+    }
+
+    /// All that happens before any stack starts.
+    fn prepare(&mut self, parallel: usize, is_whole_program: bool) -> Result<()> {
+        options::check(&self.context.arguments, self.operation, &self.stacks)?;
+        self.context.variables.check(&self.stacks)?;
+        if *self.operation != Operation::Validate {
+            self.kept_plans = self.open_kept_plans()?;
+            self.judge_program(is_whole_program)?;
         }
-    }
-
-    /// The arguments that reach this stack, which need not be part of the run.
-    pub fn arguments_of(&self, stack: &Stack) -> Arguments {
-        routing::for_stack(self.deployment, stack, &self.arguments, stack.is_selected && self.stacks.len() == 1)
-    }
-
-    /// Whether the run destroys this stack or plans to, however that was spelled.
-    pub fn destroys(&self, stack: &Stack) -> bool {
-        let is_asked = *self.operation == Operation::Destroy || self.arguments.is_on("destroy");
-        stack.is_selected && self.plans.get(&stack.name).map_or(is_asked, |plan| plan.destroys)
-    }
-
-    /// What every `init` is given.
-    pub fn init_arguments(&self) -> Arguments {
-        Arguments::new(&self.deployment.engine, "init", &self.deployment.init_args.0)
-    }
-
-    /// The plan that the stack is to apply, if it was made before.
-    pub fn plan_file(&self, stack: &Stack) -> Option<PathBuf> {
-        let named = || self.arguments.operand().filter(|_| self.operation.applies()).map(PathBuf::from);
-        self.saved.as_ref().map(|saved| saved.plan_file(stack)).or_else(named)
-    }
-
-    /// What became of a stack that has ended.
-    pub fn result(&self, name: &str) -> Option<&StackSummary> {
-        self.results.get(name)?.get()
-    }
-
-    /// For each of the stacks, those that must end before it, also by way of stacks that are left out.
-    fn needs(&self) -> Vec<BTreeSet<usize>> {
-        let mut needs = vec![BTreeSet::new(); self.stacks.len()];
-        let places: HashMap<_, _> =
-            self.stacks.iter().enumerate().map(|(index, it)| (it.name.as_str(), index)).collect();
-        // By stack: itself if it is in the run, and otherwise the nearest that it depends on and that are.
-        let mut nearest = HashMap::<&str, BTreeSet<usize>>::new();
-        for stack in &self.deployment.stacks {
-            let needed = stack.depends_on.iter().filter_map(|name| nearest.get(name.as_str()));
-            let mut needed = BTreeSet::from_iter(needed.flatten().copied());
-            if let Some(&own) = places.get(stack.name.as_str()) {
-                needed.iter().for_each(|&other| _ = needs[own.max(other)].insert(own.min(other)));
-                needed = BTreeSet::from([own]);
-            }
-            nearest.insert(&stack.name, needed);
+        let is_reversed = self.stacks.iter().any(|stack| self.mode(stack).destroys);
+        self.order = Order::new(self.context.program, is_reversed).into();
+        if is_reversed {
+            self.stacks.reverse();
         }
-        needs
-    }
-
-    pub fn purpose(&self, stack: &Stack) -> Purpose {
-        match self.operation {
-            Operation::Validate => Purpose::Validation,
-            _ if stack.is_selected => Purpose::Work,
-            _ => Purpose::Reading,
+        if let Operation::SavePlans(folder) = self.operation {
+            self.saving = Some(Saving::begin(folder, &self.stacks)?);
         }
+        // An `init` may write over a provider in the user's cache, so all come before any stack runs one.
+        if parallel.min(self.stacks.len()) > 1 && init::has_own_cache(&self.context.engine.environment) {
+            self.install_ahead();
+        }
+        Ok(())
     }
 
-    /// An `init` may write over a provider in the user's cache, so all come before any stack runs one.
     /// One that fails is tried again in its turn.
     fn install_ahead(&self) {
-        if self.deployment.parallel.min(self.stacks.len()) > 1 && init::has_own_cache(&self.deployment.engine) {
-            let readers = self.stacks.iter().filter(|_| *self.operation != Operation::Validate);
-            let sources = BTreeSet::from_iter(readers.flat_map(|stack| stack.sources()));
-            for stack in self.deployment.stacks.iter().filter(|it| it.is_selected || sources.contains(it.name.as_str()))
-            {
-                _ = self.installer.prepare(stack, self.purpose(stack), &self.arguments_of(stack), &Console::Captured);
+        if *self.operation == Operation::Validate {
+            return self
+                .stacks
+                .iter()
+                .for_each(|it| _ = self.context.ready_for(it, Purpose::Validation, &Console::Captured));
+        }
+        let needed = BTreeSet::from_iter(self.stacks.iter().flat_map(|it| it.sources().into_iter().chain([&*it.name])));
+        for stack in self.context.program.stacks.iter().filter(|stack| needed.contains(stack.name.as_str())) {
+            _ = self.context.ready(stack, &Console::Captured);
+        }
+    }
+
+    /// Runs the stacks. When one finds that it must follow another, those that remain are ordered anew.
+    fn work(&self, parallel: usize) -> Result<()> {
+        loop {
+            let pending = Vec::from_iter(self.stacks.iter().copied().filter(|stack| !self.has_ended(&stack.name)));
+            let (needs, reversals) = {
+                let order = locked(&self.order);
+                (order.needs(&pending), order.reversals())
+            };
+            let is_interrupted = || self.context.engine.interrupts.any();
+            schedule::run(&needs, parallel, is_interrupted, |index| match self.step(pending[index]) {
+                Progress::Ended { has_failed: false } => Next::GoOn,
+                Progress::Ended { has_failed: true } | Progress::Deferred => Next::Stop,
+            });
+            let has_failed = locked(&self.results).values().any(|it| matches!(it.outcome, Outcome::Failed(_)));
+            let stuck =
+                Vec::from_iter(pending.iter().filter(|it| !self.has_ended(&it.name)).map(|it| it.name.as_str()));
+            if has_failed || is_interrupted() || stuck.is_empty() {
+                return Ok(());
+            }
+            if locked(&self.order).reversals() == reversals {
+                let names = stuck.join(", ");
+                return Err(Error::refused(format!(
+                    "each of the stacks {names} must follow another; change fewer links at once"
+                )));
             }
         }
     }
 
-    fn job(&self, index: usize) -> Next {
-        let stack = self.stacks[index];
-        match self.results[stack.name.as_str()].get_or_init(|| self.step(stack)).outcome {
-            Outcome::Failed(_) => Next::Stop,
-            _ => Next::GoOn,
-        }
+    fn has_ended(&self, name: &str) -> bool {
+        locked(&self.results).contains_key(name)
     }
 
-    fn finish(mut self) -> Result<Summary> {
-        let stacks = self.stacks.iter().map(|stack| {
-            let result = self.results.remove(stack.name.as_str()).and_then(OnceLock::into_inner);
-            result.unwrap_or_else(|| StackSummary::new(stack))
-        });
-        let dropped = self.findings.dropped.take().unwrap_or_default();
-        let summary = Summary { stacks: stacks.collect(), dropped, operation: self.operation.clone() };
-        self.saving.map_or(Ok(()), |saving| saving.finish(&summary))?;
+    fn finish(self) -> Result<Summary> {
+        let mut results = locked(&self.results);
+        let stacks =
+            self.stacks.iter().map(|stack| results.remove(stack.name.as_str()).unwrap_or_else(|| step::skipped(stack)));
+        let summary = Summary {
+            stacks: stacks.collect(),
+            dropped: self.ledger.dropped.clone(),
+            operation: self.operation.clone(),
+        };
+        self.saving.as_ref().map_or(Ok(()), |saving| saving.finish(&summary))?;
         Ok(summary)
     }
 }

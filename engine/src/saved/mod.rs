@@ -2,27 +2,28 @@
 //!
 //! ```text
 //! summary.json, summary.md    for anyone
-//! private/index.json          the stacks, and what each plan was made from
+//! private/index.json          the stacks, and the files that each plan counts on
 //! private/NAME/               `plan`, `lock.hcl`, and the files that planning wrote, by number
 //! ```
 
+mod record;
 mod surroundings;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
-use self::surroundings::{Surroundings, Watch};
-use crate::arguments::Arguments;
-use crate::files::{self, file_digest, resolved};
+pub use self::record::{Mode, PlanRecord, outdated};
+use self::surroundings::Surroundings;
+pub use self::surroundings::Watch;
+use crate::files::{self, Stored, children, file_digest, locked, resolved};
 use crate::init::LOCK_FILE;
-use crate::run::PlanRecord;
-use crate::stack::Stack;
-use crate::{Deployment, Error, Result, Summary};
+use crate::plan::PlanJson;
+use crate::program::{Program, Stack};
+use crate::report::{Error, Result, Summary};
 
 const PRIVATE: &str = "private";
 const INDEX: &str = "index.json";
@@ -36,11 +37,15 @@ struct Index {
     stacks: BTreeMap<String, Option<SavedPlan>>,
 }
 
+impl Stored for Index {
+    const FORMAT_VERSION: u64 = 2;
+}
+
 #[derive(Serialize, Deserialize)]
 struct SavedPlan {
     digest: String,
-    #[serde(flatten)]
-    record: PlanRecord,
+    /// For a plan that was made remotely, and so cannot be asked for its own.
+    record: Option<PlanRecord>,
     #[serde(flatten)]
     surroundings: Surroundings,
 }
@@ -57,59 +62,54 @@ impl Saving {
         let (folder, private) = (resolved(folder), resolved(folder).join(PRIVATE));
         // A checkout or a download may have the summaries alone.
         let [json, markdown] = SUMMARIES.map(|name| folder.join(name));
-        let has = |path: &Path, words: &str| fs::read_to_string(path).is_ok_and(|text| text.contains(words));
+        let has = |path: &Path, words: &str| files::read_text(path).is_ok_and(|text| text.contains(words));
+        let is_hidden = |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_just_begun = private.is_dir() && children(&private).iter().all(|it| is_hidden(it) && it.is_file());
         let earlier = [
             (has(&json, "\"changing_reads\""), &json),
             (has(&markdown, "### terrabind "), &markdown),
-            (files::load::<Index>(&private.join(INDEX)).is_ok(), &private),
+            (has(&private.join(INDEX), "\"format_version\"") || is_just_begun, &private),
         ];
         if let Some((_, path)) = earlier.iter().find(|(is_ours, path)| !is_ours && path.exists()) {
             return Err(Error::file(path)("`plan --save` did not write this; move it away, or save in another folder"));
         }
-        for (_, path) in earlier.iter().filter(|(is_ours, _)| *is_ours) {
-            let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
-            removed.map_err(Error::file(path))?;
-        }
+        [json, markdown].iter().try_for_each(|file| files::remove(file))?;
         fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
         files::make_private_folder(&private)?;
+        // The index comes first, so that the folder is known for ours whenever this is cut short.
         let index = Index { stacks: stacks.iter().map(|stack| (stack.name.clone(), None)).collect() };
-        files::store(&private.join(INDEX), &index)?;
+        index.store(&private.join(INDEX))?;
+        for earlier in children(&private).iter().filter(|path| path.is_dir()) {
+            fs::remove_dir_all(earlier).map_err(Error::file(earlier))?;
+        }
         Ok(Self { folder, index: Mutex::new(index) })
     }
 
-    /// Has `plan` write the stack's plan to the file that it is given, and keeps what applying it will need.
-    pub fn save(
-        &self,
-        deployment: &Deployment,
-        stack: &Stack,
-        arguments: &Arguments,
-        plan: impl FnOnce(&Path) -> Result<PlanRecord>,
-    ) -> Result<()> {
-        let own = self.folder.join(PRIVATE).join(stack.file_name());
-        let file = own.join(PLAN);
-        files::make_private_folder(&own)?;
-        let watch = Watch::begin(deployment, stack, &self.folder.join(PRIVATE), &own)?;
-        // The engine keeps the mode of a file that is there.
-        files::replace(&file, |_| Ok(()))?;
-        let record = plan(&file).inspect_err(|_| _ = fs::remove_dir_all(&own))?;
+    /// Begins to watch what planning the stack writes.
+    pub fn watch<'a>(&self, program: &Program, stack: &'a Stack) -> Result<Watch<'a>> {
+        Watch::begin(program, stack, &self.folder.join(PRIVATE))
+    }
 
-        let surroundings = watch.end(arguments, &file)?;
-        let lock_file = stack.folder.path().join(LOCK_FILE);
+    /// Keeps the plan in `file`, which has been judged, and what applying it will need.
+    pub fn keep(&self, watch: Watch, file: &Path, plan: Option<&PlanJson>, record: PlanRecord) -> Result<()> {
+        let stack = watch.stack;
+        let own = self.folder.join(PRIVATE).join(stack.file_name());
+        files::make_private_folder(&own)?;
+        copy(file, &own.join(PLAN))?;
+        let lock_file = stack.path.join(LOCK_FILE);
         if lock_file.exists() {
             copy(&lock_file, &own.join(LOCK))?;
         }
-        let saved = SavedPlan { digest: file_digest(&file).map_err(Error::file(&file))?, record, surroundings };
-        self.index.lock().unwrap_or_else(PoisonError::into_inner).stacks.insert(stack.name.clone(), Some(saved));
+        let (digest, surroundings) = (file_digest(file).map_err(Error::file(file))?, watch.end(plan, &own)?);
+        let saved = SavedPlan { digest, record: plan.is_none().then_some(record), surroundings };
+        locked(&self.index).stacks.insert(stack.name.clone(), Some(saved));
         Ok(())
     }
 
-    pub fn finish(self, summary: &Summary) -> Result<()> {
-        let index = self.index.into_inner().unwrap_or_else(PoisonError::into_inner);
-        files::store(&self.folder.join(PRIVATE).join(INDEX), &index)?;
-        SUMMARIES.into_iter().zip([summary.to_json(), summary.to_markdown()]).try_for_each(|(name, text)| {
-            let path = self.folder.join(name);
-            fs::write(&path, text).map_err(Error::file(&path))
-        })
+    pub fn finish(&self, summary: &Summary) -> Result<()> {
+        locked(&self.index).store(&self.folder.join(PRIVATE).join(INDEX))?;
+        let mut texts = SUMMARIES.into_iter().zip([summary.to_json(), summary.to_markdown()]);
+        texts.try_for_each(|(name, text)| files::replace_with_mode(&self.folder.join(name), 0o666, text.as_bytes()))
     }
 }
 
@@ -121,28 +121,28 @@ pub struct SavedPlans {
 
 impl SavedPlans {
     pub fn open(folder: &Path) -> Result<Self> {
-        let index = folder.join(PRIVATE).join(INDEX);
-        if !index.exists() {
+        let path = folder.join(PRIVATE).join(INDEX);
+        if !path.exists() {
             let remedy = "`terrabind plan --save` writes them, and git ignores them, so they travel by other means";
             return Err(Error::file(folder)(format!("it holds no saved plans; {remedy}")));
         }
-        Ok(Self { folder: resolved(folder), index: files::load(&index)? })
-    }
-
-    /// The deployment of the stacks that were planned, or of those among them that it names.
-    pub fn narrow(&self, deployment: &Deployment) -> Result<Deployment> {
-        match deployment.is_narrowed {
-            true => Ok(deployment.clone()),
-            false => deployment
-                .clone()
-                .only(&Vec::from_iter(self.index.stacks.keys()))
-                .map_err(|unknown| Error::file(&self.folder)(format!("its plans are of another program: {unknown}"))),
+        let text = files::read_text(&path).map_err(Error::file(&path))?;
+        if files::format_version(&text).is_ok_and(|version| version < Index::FORMAT_VERSION) {
+            let reason = "its plans are outdated, since an earlier terrabind saved them. Plan again";
+            return Err(Error::file(folder)(reason));
         }
+        Ok(Self { folder: resolved(folder), index: Index::from_json(&text).map_err(Error::file(&path))? })
     }
 
-    /// What the stack's plan was made from, if it has one. Every plan is found whole before the first is applied.
-    pub fn record(&self, stack: &Stack) -> Result<Option<PlanRecord>> {
-        let Some(saved) = self.plan(stack) else { return Ok(None) };
+    /// The names of the stacks that were planned, which the program must still have.
+    pub fn stacks(&self, program: &Program) -> Result<Vec<String>> {
+        let of_another = |unknown| Error::file(&self.folder)(format!("its plans are of another program: {unknown}"));
+        self.index.stacks.keys().map(|name| program.stack(name).map(|_| name.clone()).map_err(of_another)).collect()
+    }
+
+    /// The file of the stack's plan if it has one, and its record if that is not within it.
+    pub fn plan(&self, stack: &Stack) -> Result<Option<(PathBuf, Option<PlanRecord>)>> {
+        let Some(saved) = self.entry(stack) else { return Ok(None) };
         let file = self.own_folder(stack).join(PLAN);
         if file_digest(&file).map_err(Error::file(&file))? != saved.digest {
             return Err(Error::file(&file)(format!(
@@ -151,30 +151,24 @@ impl SavedPlans {
             )));
         }
         saved.surroundings.check_whole(&self.own_folder(stack))?;
-        Ok(Some(saved.record.clone()))
+        Ok(Some((file, saved.record.clone())))
     }
 
     /// A plan applies only with the providers that made it, and a fresh checkout may have no lock file.
     pub fn restore_lock_file(&self, stack: &Stack) -> Result<()> {
-        let (saved, own) = (self.own_folder(stack).join(LOCK), stack.folder.path().join(LOCK_FILE));
+        let (saved, own) = (self.own_folder(stack).join(LOCK), stack.path.join(LOCK_FILE));
         if saved.exists() && !own.exists() {
-            fs::read(&saved).and_then(|text| fs::write(&own, text)).map_err(Error::file(&own))?;
+            files::replace_with_mode(&own, 0o666, File::open(&saved).map_err(Error::file(&saved))?)?;
         }
         Ok(())
     }
 
-    /// Puts back what planning wrote. Gives the plan's file, and whether the configuration is still what was planned.
-    pub fn restore(&self, stack: &Stack) -> Result<(PathBuf, bool)> {
-        let own = self.own_folder(stack);
-        let is_current = self.plan(stack).map_or(Ok(true), |saved| saved.surroundings.restore(stack, &own))?;
-        Ok((own.join(PLAN), is_current))
+    /// Puts back what planning wrote.
+    pub fn restore(&self, stack: &Stack) -> Result<()> {
+        self.entry(stack).map_or(Ok(()), |saved| saved.surroundings.restore(stack, &self.own_folder(stack)))
     }
 
-    pub fn plan_file(&self, stack: &Stack) -> PathBuf {
-        self.own_folder(stack).join(PLAN)
-    }
-
-    fn plan(&self, stack: &Stack) -> Option<&SavedPlan> {
+    fn entry(&self, stack: &Stack) -> Option<&SavedPlan> {
         self.index.stacks.get(&stack.name)?.as_ref()
     }
 
@@ -185,6 +179,5 @@ impl SavedPlans {
 
 /// The copy is for this user alone.
 fn copy(from: &Path, to: &Path) -> Result<()> {
-    let mut source = File::open(from).map_err(Error::file(from))?;
-    files::replace(to, |file| io::copy(&mut source, file).map(drop))
+    files::replace(to, File::open(from).map_err(Error::file(from))?)
 }

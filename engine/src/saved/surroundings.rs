@@ -8,22 +8,19 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use terrabind_hcl::files::FileName;
 use walkdir::WalkDir;
 
-use super::copy;
-use crate::arguments::Arguments;
-use crate::configuration::{self, VARIABLE_SUFFIXES};
-use crate::files::{self, CACHE, children, digest, file_digest, has_suffix, resolved};
-use crate::guard::LEDGER;
+use super::{copy, outdated};
+use crate::files::{CACHE, file_digest, resolved};
 use crate::init::LOCK_FILE;
-use crate::stack::Stack;
-use crate::{Deployment, Error, MANIFEST, Result};
+use crate::ledger::LEDGER;
+use crate::plan::PlanJson;
+use crate::program::{COPIES, MANIFEST, Program, Stack, installed_modules, is_loaded_by_itself};
+use crate::report::{Error, Result};
 
 /// Where synthesis copies assets, each into a folder that is named after its content.
 const ASSETS: &str = "terrabind-assets";
-
-/// Where it lists the files that it copied.
-const COPIES: &str = "terrabind-copies.json";
 
 /// Paths start from the stack's folder.
 #[derive(Serialize, Deserialize)]
@@ -32,12 +29,6 @@ pub struct Surroundings {
     written: Vec<Written>,
     /// The digests of the stack's other files, such as the scripts that `copy_files` brought.
     found: BTreeMap<PathBuf, String>,
-    /// What synthesis had copied, since a file that is gone or new has no digest to compare.
-    #[serde(default)]
-    copies: BTreeSet<PathBuf>,
-    assets: Vec<PathBuf>,
-    /// A digest of the configuration, of which the plan has its own copy.
-    configuration: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,9 +44,7 @@ type Stamps = BTreeMap<PathBuf, (u64, Option<SystemTime>)>;
 
 /// The stack's folder and those of its modules, while it is planned.
 pub struct Watch<'a> {
-    stack: &'a Stack,
-    /// Where the copies go.
-    own: &'a Path,
+    pub(super) stack: &'a Stack,
     /// Folders that belong to others.
     foreign: Vec<PathBuf>,
     before: Stamps,
@@ -64,52 +53,56 @@ pub struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub fn begin(deployment: &Deployment, stack: &'a Stack, saved: &Path, own: &'a Path) -> Result<Self> {
-        let folders = deployment.stacks.iter().map(|stack| stack.folder.path()).chain([&deployment.root, saved]);
-        let foreign = folders.map(resolved).chain([stack.folder.data_folder()]).collect();
-        let began = fs::metadata(own).and_then(|it| it.modified()).map_err(Error::file(own))?;
-        let mut watch = Self { stack, own, foreign, before: Stamps::new(), began };
+    pub(super) fn begin(program: &Program, stack: &'a Stack, saved: &Path) -> Result<Self> {
+        let folders = program.stacks.iter().map(|stack| &*stack.path).chain([&program.root, saved]);
+        let foreign =
+            folders.map(resolved).chain([stack.data_folder.clone()]).chain(program.state_folder.clone()).collect();
+        let began =
+            tempfile::tempfile_in(saved).and_then(|it| it.metadata()?.modified()).map_err(Error::file(saved))?;
+        let mut watch = Self { stack, foreign, before: Stamps::new(), began };
         watch.before = watch.all_stamps();
         Ok(watch)
     }
 
-    pub fn end(self, arguments: &Arguments, plan: &Path) -> Result<Surroundings> {
-        let base = self.stack.folder.path();
+    /// Copies what planning wrote into the folder `own`.
+    pub(super) fn end(self, plan: Option<&PlanJson>, own: &Path) -> Result<Surroundings> {
+        let base = &self.stack.path;
         let changed = self.all_stamps().into_iter().filter(|(path, stamp)| self.before.get(path) != Some(stamp));
         let mut paths = BTreeSet::from_iter(changed.map(|(path, _)| path));
-        paths.extend(self.named_by_data_sources(arguments, plan));
+        paths.extend(plan.into_iter().flat_map(|plan| self.named_by_data_sources(plan)));
         paths.retain(|path| !is_state(&base.join(path)));
 
         let digest_of = |path: &Path| file_digest(path).map_err(Error::file(path));
         let mut written = Vec::new();
         for (number, path) in paths.iter().enumerate() {
-            let (file, kept) = (base.join(path), self.own.join(number.to_string()));
+            let (file, kept) = (base.join(path), own.join(number.to_string()));
             copy(&file, &kept)?;
             written.push(Written { path: path.clone(), digest: digest_of(&kept)?, mode: mode(&file) });
         }
         let others =
             self.stamps(Path::new("")).into_keys().filter(|it| !paths.contains(it) && !is_state(&base.join(it)));
         let found = others.filter_map(|path| Some((path.clone(), file_digest(&base.join(path)).ok()?))).collect();
-        let assets =
-            children(&base.join(ASSETS)).into_iter().filter_map(|it| Some(it.strip_prefix(base).ok()?.to_owned()));
-        let (copies, configuration) = (copies(base), configuration_digest(self.stack));
-        Ok(Surroundings { written, found, copies, assets: assets.collect(), configuration })
+        Ok(Surroundings { written, found })
     }
 
     fn all_stamps(&self) -> Stamps {
-        let folders = self.stack.folder.module_folders().into_iter().chain([PathBuf::new()]);
+        let folders = BTreeSet::from_iter(installed_modules(&self.stack.data_folder).into_values())
+            .into_iter()
+            .chain([PathBuf::new()]);
         folders.flat_map(|folder| self.stamps(&folder)).collect()
     }
 
     fn stamps(&self, folder: &Path) -> Stamps {
-        let root = resolved(&self.stack.folder.path().join(folder));
+        let root = resolved(&self.stack.path.join(folder));
         let counts = |entry: &walkdir::DirEntry| {
             let (path, name) = (entry.path(), entry.file_name());
             let is_foreign = [".git", ".terraform", ASSETS, COPIES, MANIFEST, LOCK_FILE, LEDGER].iter().any(|it| name == *it)
                 || name.to_string_lossy().starts_with(CACHE)
                 || self.foreign.iter().any(|foreign| foreign == path)
                 || name.to_string_lossy().contains(".tfstate")
-                || is_in_plan(path)
+                // The plan holds what these say.
+                || FileName::parse(&name.to_string_lossy()).is_some()
+                || is_loaded_by_itself(&name.to_string_lossy())
                 // Such as cargo's `target`, in a module that is the project's root.
                 || (entry.file_type().is_dir() && path.join("CACHEDIR.TAG").exists());
             entry.depth() == 0 || !is_foreign
@@ -124,29 +117,17 @@ impl<'a> Watch<'a> {
     }
 
     /// The files, wherever they are, that were written since planning began and that a data source names.
-    fn named_by_data_sources(&self, arguments: &Arguments, plan: &Path) -> Vec<PathBuf> {
-        let may_have_one = |it: &String| {
-            it.starts_with("module.") || (it.starts_with("data.") && !it.starts_with("data.terraform_remote_state."))
-        };
-        let folder = &self.stack.folder;
-        // A backend may not let this user see the plan. What was written nearby is still found.
-        let shown =
-            self.stack.addresses().iter().any(may_have_one).then(|| folder.query("show", arguments, Some(plan)).ok());
-        let shown: Value = shown.flatten().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
-
-        let (mut modules, mut values) = (vec![&shown["prior_state"]["values"]["root_module"]], Vec::new());
-        while let Some(module) = modules.pop() {
-            let items = |key| module[key].as_array().into_iter().flatten();
-            modules.extend(items("child_modules"));
-            values.extend(items("resources").filter(|it| it["mode"] == "data").map(|it| &it["values"]));
-        }
+    fn named_by_data_sources(&self, plan: &PlanJson) -> Vec<PathBuf> {
+        let attributes = plan.prior_state.data_sources().filter_map(|it| it.values.as_ref()).flat_map(BTreeMap::values);
+        let read = Vec::from_iter(attributes.filter_map(|json| serde_json::from_str::<Value>(json.get()).ok()));
+        let mut values = Vec::from_iter(&read);
         let is_new = |file: fs::Metadata| file.is_file() && file.modified().is_ok_and(|time| time > self.began);
         let mut paths = Vec::new();
         while let Some(value) = values.pop() {
             match value {
                 Value::Array(items) => values.extend(items),
                 Value::Object(members) => values.extend(members.values()),
-                Value::String(text) if fs::metadata(folder.path().join(text)).is_ok_and(is_new) => {
+                Value::String(text) if fs::metadata(self.stack.path.join(text)).is_ok_and(is_new) => {
                     paths.push(Path::new(text).strip_prefix(".").unwrap_or(Path::new(text)).to_owned());
                 }
                 _ => {}
@@ -167,19 +148,13 @@ impl Surroundings {
         })
     }
 
-    /// Tells whether the configuration is still what was planned.
-    pub fn restore(&self, stack: &Stack, own: &Path) -> Result<bool> {
-        let base = stack.folder.path();
+    pub fn restore(&self, stack: &Stack, own: &Path) -> Result<()> {
+        let base = &stack.path;
         // One that is missing may be a resource's own, which a fresh checkout lacks.
         let changed =
             self.found.iter().find(|(path, then)| file_digest(&base.join(path)).is_ok_and(|now| now != **then));
-        let copies = copies(base);
-        let lost_asset = self.assets.iter().find(|path| !base.join(path).exists());
-        if let Some(path) =
-            changed.map(|(path, _)| path).or(self.copies.symmetric_difference(&copies).next()).or(lost_asset)
-        {
-            let reason = format!("{} has changed after it was made", base.join(path).display());
-            return Err(Error::OutdatedPlan { stack: stack.name.clone(), reason });
+        if let Some((path, _)) = changed {
+            return Err(outdated(stack, &format!("{} has changed", base.join(path).display())));
         }
         for (number, Written { path, digest, mode }) in self.written.iter().enumerate() {
             let file = base.join(path);
@@ -188,28 +163,8 @@ impl Surroundings {
                 set_mode(&file, *mode).map_err(Error::file(&file))?;
             }
         }
-        Ok(configuration_digest(stack) == self.configuration)
+        Ok(())
     }
-}
-
-/// Whether a plan holds what this file says.
-fn is_in_plan(file: &Path) -> bool {
-    has_suffix(file, &configuration::SUFFIXES) || has_suffix(file, &VARIABLE_SUFFIXES)
-}
-
-/// The files that synthesis copied into `folder`, and that a plan does not hold.
-fn copies(folder: &Path) -> BTreeSet<PathBuf> {
-    #[derive(Deserialize)]
-    struct Record {
-        files: BTreeMap<PathBuf, String>,
-    }
-
-    let listed = files::load::<Record>(&folder.join(COPIES)).into_iter().flat_map(|record| record.files.into_keys());
-    listed.filter(|file| !is_in_plan(file)).collect()
-}
-
-fn configuration_digest(stack: &Stack) -> String {
-    digest(String::from_iter(configuration::files(stack.folder.path()).map(|(_, text)| text)))
 }
 
 /// A local backend may keep it under any name, and an old copy must never take its place.

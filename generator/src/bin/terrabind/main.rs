@@ -54,6 +54,9 @@ enum Command {
     /// Synthesize, and run any command of the engine in one stack
     #[command(after_help = deploy::EXEC_EXAMPLES)]
     Exec(deploy::Exec),
+    /// Synthesize, and write the values that a stack reads into its folder, to run the engine yourself
+    #[command(after_help = deploy::INPUTS_EXAMPLES)]
+    Inputs(deploy::Inputs),
     Forget(cli::forget::Forget),
     Completions(cli::completions::Completions),
 }
@@ -75,6 +78,7 @@ fn main() -> ExitCode {
         Command::Destroy(deploy) => deploy.run(&Operation::Destroy),
         Command::Output(output) => output.run(),
         Command::Exec(exec) => exec.run(),
+        Command::Inputs(inputs) => inputs.run(),
         Command::Forget(forget) => forget.run(),
         Command::Completions(completions) => completions.run(Terrabind::command()),
     };

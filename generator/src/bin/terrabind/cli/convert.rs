@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
+use terrabind_engine::Report;
 use terrabind_generator::Conversion;
 
 use super::Result;
@@ -75,7 +76,7 @@ fn convert(conversion: &Conversion) -> Result<()> {
 
 fn verify(conversion: &Conversion) -> Result {
     let program = Program::of_package(&conversion.out);
-    if !program.synthesize_into(&program.folder.join("terraform.out"), conversion.engine.as_ref())? {
+    if !program.run(conversion.engine.as_ref(), &Report::new()?)? {
         return Err("the project's program failed, so nothing is verified".into());
     }
     let verification = conversion.verify()?;

@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use clap::Args;
-use terrabind_engine::{Deployment, Engine, Ledger, Operation};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use terrabind_engine::{Deployment, Engine, Operation};
 
 use super::Result;
 use super::options::EngineChoice;
@@ -48,6 +49,10 @@ Examples:
   terrabind exec -- state list
   terrabind exec shop -- workspace new staging
   terrabind exec shop -- import aws_s3_bucket.logs logs";
+
+pub const INPUTS_EXAMPLES: &str = "\
+Examples:
+  terrabind inputs shop && terraform -chdir=terraform.out/stacks/shop plan";
 
 /// What every command takes that runs the engine.
 #[derive(Args)]
@@ -136,26 +141,52 @@ pub struct Exec {
     arguments: Vec<OsString>,
 }
 
+#[derive(Args)]
+pub struct Inputs {
+    /// The stack that reads, if the program has several
+    stack: Option<String>,
+
+    #[command(flatten)]
+    setup: Setup,
+
+    /// The -var and -var-file that its backend or encryption needs
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+/// Whether a command has stacks judged, and so keeps the ledger by itself.
+#[derive(PartialEq)]
+enum Guards {
+    Apply,
+    None,
+}
+
 impl Setup {
     /// Synthesizes, and has `run` give the exit status.
-    fn then(self, run: impl FnOnce(Deployment) -> terrabind_engine::Result<u8>) -> Result {
+    fn then(self, guards: Guards, run: impl FnOnce(Deployment) -> terrabind_engine::Result<u8>) -> Result {
         let engine = self.engine.named()?.map_or_else(Engine::find, Ok)?;
-        let open = |folder: &Path, ledger: &Ledger| Ok(engine.deployment(folder)?.with_ledger(ledger.clone()));
-        let Some(deployment) = self.synthesis.then(Some(&engine), open)? else {
-            return Ok(ExitCode::FAILURE);
-        };
-        // The terminal signals the engine too. Passing the signal on would count as a second Ctrl-C, which makes the
-        // engine quit without saving the state; so would dying, since the engine writes into this process's pipes.
-        let interrupted = Arc::new(AtomicBool::new(false));
-        let deployment = deployment.interrupted_by(Arc::clone(&interrupted));
-        ctrlc::set_handler(move || interrupted.store(true, Ordering::SeqCst))?;
+        let Some(output) = self.synthesis.run(Some(&engine))? else { return Ok(ExitCode::FAILURE) };
+        if guards == Guards::None {
+            output.review_ledger()?;
+        }
+        let deployment = engine.deployment(&output.folder)?.with_ledger(output.ledger.clone());
+        drop(output);
+
+        // This process must outlive a signal, to start no further stack and to tell what became of each.
+        let [interrupted, terminated] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
+        signal_hook::flag::register(SIGINT, interrupted.clone())?;
+        signal_hook::flag::register(SIGTERM, terminated.clone())?;
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGHUP, terminated.clone())?;
+        let deployment = deployment.interrupted_by(interrupted).terminated_by(terminated);
         Ok(run(if self.upgrade { deployment.init_args(&["-upgrade"]) } else { deployment })?.into())
     }
 }
 
 impl Deploy {
     pub fn run(self, operation: &Operation) -> Result {
-        self.setup.then(|mut deployment| {
+        let guards = if *operation == Operation::Validate { Guards::None } else { Guards::Apply };
+        self.setup.then(guards, |mut deployment| {
             if !self.stacks.is_empty() {
                 let named = deployment.only(&self.stacks)?;
                 // Each starts from the named stacks, or together they would reach the siblings too.
@@ -184,7 +215,7 @@ impl Apply {
 
 impl Output {
     pub fn run(mut self) -> Result {
-        self.setup.then(|deployment| {
+        self.setup.then(Guards::None, |deployment| {
             self.arguments.extend(self.stacks.pop_if(|last| deployment.means_output(last)).map(OsString::from));
             let deployment = if self.stacks.is_empty() { deployment } else { deployment.only(&self.stacks)? };
             deployment.attach_output(&anchored(self.arguments))
@@ -194,9 +225,22 @@ impl Output {
 
 impl Exec {
     pub fn run(self) -> Result {
-        self.setup.then(|deployment| {
+        self.setup.then(Guards::None, |deployment| {
             let deployment = if let Some(stack) = self.stack { deployment.only(&[stack])? } else { deployment };
             deployment.attach_exec(&anchored(self.arguments))
+        })
+    }
+}
+
+impl Inputs {
+    pub fn run(self) -> Result {
+        self.setup.then(Guards::None, |deployment| {
+            let deployment = if let Some(stack) = self.stack { deployment.only(&[stack])? } else { deployment };
+            match &deployment.attach_inputs(&anchored(self.arguments))?[..] {
+                [] => eprintln!("The stack reads nothing from another."),
+                files => files.iter().for_each(|file| eprintln!("Wrote {}.", file.display())),
+            }
+            Ok(0)
         })
     }
 }

@@ -1,10 +1,8 @@
 //! `terrabind forget`.
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Args;
-use terrabind_engine::Ledger;
 
 use super::Result;
 use super::synth::Synthesis;
@@ -12,19 +10,24 @@ use super::synth::Synthesis;
 const EXAMPLES: &str = "\
 Examples:
   terrabind forget billing
-  terrabind forget --optional staging production";
+  terrabind forget --optional staging 'pr-*'
+  terrabind forget shop --guard aws_db_instance.main";
 
-/// Synthesize, and stop pointing out a stack that has left the program; no state is touched
+/// Synthesize, and take a stack's state or a guard out of the ledger; no state is touched
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Forget {
-    /// The stacks that are meant to be gone, to have moved, or to be taken over
+    /// The stacks whose states are meant to be left, to be gone, or to be taken over
     #[arg(value_name = "STACK", required = true)]
     stacks: Vec<String>,
 
-    /// The program makes these stacks only at times, so never point out their absence
+    /// The program makes these stacks only at times, so their absence stops nothing; takes patterns
     #[arg(long)]
     optional: bool,
+
+    /// Forget only that this address, which the program no longer declares, was guarded
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "optional")]
+    guard: Option<String>,
 
     #[command(flatten)]
     synthesis: Synthesis,
@@ -32,12 +35,15 @@ pub struct Forget {
 
 impl Forget {
     pub fn run(self) -> Result {
-        let settle = |_: &Path, ledger: &Ledger| {
-            let one = |name: &String| if self.optional { ledger.mark_optional(name) } else { ledger.forget(name) };
-            self.stacks.iter().try_for_each(one)?;
-            eprintln!("Settled. Commit {} if it has changed.", ledger.path().display());
-            Ok(())
-        };
-        Ok(if self.synthesis.then(None, settle)?.is_some() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        let Some(output) = self.synthesis.run(None)? else { return Ok(ExitCode::FAILURE) };
+        for stack in &self.stacks {
+            match &self.guard {
+                Some(address) => output.ledger.forget_guard(stack, address)?,
+                None if self.optional => output.ledger.mark_optional(stack)?,
+                None => output.ledger.forget(stack)?,
+            }
+        }
+        eprintln!("Settled. Commit {} if it has changed.", output.ledger.path().display());
+        output.review_ledger().map(|()| ExitCode::SUCCESS)
     }
 }

@@ -8,7 +8,6 @@ pub mod diff;
 pub mod forget;
 pub mod generate;
 pub mod init;
-mod ledger;
 mod locate;
 mod options;
 mod program;

@@ -1,12 +1,11 @@
 //! Running the project's program.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{self, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use clap::Args;
-use terrabind_engine::{Engine, MANIFEST};
+use terrabind_engine::{Engine, Report};
 use terrabind_generator::{CONFIG_FILE, Project, own_target_folders};
 
 use super::Result;
@@ -72,7 +71,7 @@ impl Program {
     /// Brings the bindings up to date, then builds and runs the program. Returns whether it succeeded.
     ///
     /// It neither takes the answers that are meant for the engine, nor prints among the engine's output.
-    pub fn run(&self, engine: Option<&Engine>) -> Result<bool> {
+    pub fn run(&self, engine: Option<&Engine>, report: &Report) -> Result<bool> {
         for folder in self.project.update_bindings(&self.folder)? {
             eprintln!("Generated {folder}, which was missing or did not match its inputs.");
         }
@@ -80,7 +79,7 @@ impl Program {
         let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
         let mut command = Command::new(&cargo);
         command.arg("run").args(&self.cargo_options).current_dir(Path::new(".").join(&self.folder));
-        command.envs(target_folders).stdin(Stdio::null()).stdout(io::stderr());
+        command.envs(target_folders).envs([report.variable()]).stdin(Stdio::null()).stdout(io::stderr());
         // Some of synthesis's warnings depend on the engine.
         command.envs(engine.map(|engine| ("TERRABIND_ENGINE", engine.program())));
         let status = command.status().map_err(|cause| format!("cannot run {}: {cause}", cargo.display()))?;
@@ -88,28 +87,6 @@ impl Program {
             suggest_sync(&self.project);
         }
         Ok(status.success())
-    }
-
-    /// Like [`run`](Self::run), but an error if `folder` still holds what an earlier program wrote.
-    pub fn synthesize_into(&self, folder: &Path, engine: Option<&Engine>) -> Result<bool> {
-        // Synthesis leaves an unchanged file alone, so the manifest gets blank space for it to take away. That spells this
-        // process's id, since commands for other stacks may run at the same time.
-        let manifest = folder.join(MANIFEST);
-        let mark = format!("\r{:b}\n", process::id()).replace('0', " ").replace('1', "\t");
-        _ = OpenOptions::new().append(true).open(&manifest).and_then(|mut file| file.write_all(mark.as_bytes()));
-        let succeeded = self.run(engine);
-
-        let Some(marked) = fs::read_to_string(&manifest).ok().filter(|text| text.contains(&mark)) else {
-            return succeeded;
-        };
-        // The marks are at the end, and another command may be reading what is before them.
-        let length = marked.find(&mark).unwrap_or(marked.len()) as u64;
-        OpenOptions::new().write(true).open(&manifest)?.set_len(length)?;
-        if succeeded? {
-            let remedy = "have it call `synth` with that folder, or name the one that it uses with --synth-dir";
-            return Err(format!("the program wrote nothing into {}; {remedy}", folder.display()).into());
-        }
-        Ok(false)
     }
 }
 

@@ -1,15 +1,16 @@
 //! `terrabind synth` and `terrabind list`, and the synthesis that the other commands begin with.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
 use serde_json::json;
-use terrabind_engine::{Engine, Ledger, ListedStack, MANIFEST, Manifest, lock_synthesis};
+use terrabind_engine::{Engine, Ledger, ListedStack, MANIFEST, Manifest, Report, lock_synthesis};
 
-use super::program::ProgramChoice;
+use super::Result;
+use super::program::{Program, ProgramChoice};
 use super::terminal::print;
-use super::{Result, ledger};
 
 const SYNTH_EXAMPLES: &str = "\
 Examples:
@@ -59,52 +60,95 @@ pub struct List {
     synthesis: Synthesis,
 }
 
+/// An output folder that is ready to be read.
+pub struct Output {
+    pub folder: PathBuf,
+    pub ledger: Ledger,
+    /// Keeps other commands from synthesizing there, until it is dropped.
+    _lock: Option<File>,
+}
+
 impl Synth {
     pub fn run(self) -> Result {
-        // Only for its warnings does it matter where the program synthesizes.
-        let succeeded = match self.deny_warnings {
-            true => Synthesis { synth: self, no_synth: false }.then(None, |_, _| Ok(()))?.is_some(),
-            false => {
-                let program = self.program.locate()?;
-                let folder = program.folder.join(self.synth_dir);
-                let ledger = ledger::begin(&program.folder, &folder, true);
-                program.run(None)? && ledger::review(&ledger, &folder, false).map(|()| true)?
-            }
-        };
-        Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        let (program, report) = (self.program.locate()?, Report::new()?);
+        let folder = program.folder.join(self.synth_dir);
+        let _lock = lock(&folder)?;
+        if !program.run(None, &report)? {
+            return Ok(ExitCode::FAILURE);
+        }
+        // Only for its warnings and the ledger does it matter where the program synthesizes.
+        if self.deny_warnings || Report::includes(&report.folders()?, &folder) {
+            Output::new(&program, folder, Some(&report), self.deny_warnings, None)?.review_ledger()?;
+        }
+        Ok(ExitCode::SUCCESS)
     }
 }
 
 impl Synthesis {
-    /// What `read` makes of the output folder, unless the program fails.
-    pub fn then<T>(
-        self,
-        engine: Option<&Engine>,
-        read: impl FnOnce(&Path, &Ledger) -> terrabind_engine::Result<T>,
-    ) -> Result<Option<T>> {
-        let program = self.synth.program.locate()?;
+    /// `None` if the program fails, which it has then said itself.
+    pub fn run(self, engine: Option<&Engine>) -> Result<Option<Output>> {
+        let Synth { synth_dir, deny_warnings, program } = self.synth;
+        let program = program.locate()?;
+        let folder = program.folder.join(synth_dir);
         if self.no_synth {
             program.check_current()?;
+            return Output::new(&program, folder, None, deny_warnings, None).map(Some);
         }
-        let folder = program.folder.join(self.synth.synth_dir);
-        let _lock = (!self.no_synth && folder.join(MANIFEST).exists()).then(|| lock_synthesis(&folder)).transpose()?;
-        let ledger = ledger::begin(&program.folder, &folder, !self.no_synth);
-        if !self.no_synth && !program.synthesize_into(&folder, engine)? {
+        let (report, lock) = (Report::new()?, lock(&folder)?);
+        if !program.run(engine, &report)? {
             return Ok(None);
         }
-        if self.synth.deny_warnings {
-            Manifest::read(&folder)?.deny_warnings()?;
+        Output::new(&program, folder, Some(&report), deny_warnings, lock).map(Some)
+    }
+}
+
+/// A folder that was never synthesized into may be a mistake, and is not made for the sake of a lock.
+fn lock(folder: &Path) -> Result<Option<File>> {
+    Ok(folder.join(MANIFEST).exists().then(|| lock_synthesis(folder)).transpose()?)
+}
+
+impl Output {
+    /// `report` is that of the program's run, if there was one.
+    fn new(
+        program: &Program,
+        folder: PathBuf,
+        report: Option<&Report>,
+        denies_warnings: bool,
+        lock: Option<File>,
+    ) -> Result<Self> {
+        let mut ledger = Ledger::in_project(&program.folder, &folder);
+        if let Some(written) = report.map(Report::folders).transpose()? {
+            if !Report::includes(&written, &folder) {
+                let remedy = "have it call `synth` with that folder, or name the one that it uses with --synth-dir";
+                return Err(format!("the program wrote nothing into {}; {remedy}", folder.display()).into());
+            }
+            ledger = ledger.after_writing(written);
         }
-        let value = read(&folder, &ledger)?;
-        ledger::review(&ledger, &folder, self.synth.deny_warnings)?;
-        Ok(Some(value))
+        if denies_warnings {
+            Manifest::read(&folder)?.deny_warnings()?;
+            if let Some(dropped) = ledger.dropped()?.first() {
+                return Err(format!("warnings are denied, and {dropped}").into());
+            }
+        }
+        Ok(Self { folder, ledger, _lock: lock })
+    }
+
+    /// Takes what was synthesized into the ledger, and points out each stack that has left. A run does so by itself.
+    pub fn review_ledger(&self) -> Result<()> {
+        let (has_changed, dropped) = self.ledger.review()?;
+        if has_changed {
+            eprintln!("note: {} has changed; commit it", self.ledger.path().display());
+        }
+        dropped.iter().for_each(|stack| eprintln!("warning: {stack}"));
+        Ok(())
     }
 }
 
 impl List {
     pub fn run(self) -> Result {
-        let read = |folder: &Path, _: &Ledger| Ok((folder.to_owned(), Manifest::read(folder)?));
-        let Some((root, manifest)) = self.synthesis.then(None, read)? else { return Ok(ExitCode::FAILURE) };
+        let Some(output) = self.synthesis.run(None)? else { return Ok(ExitCode::FAILURE) };
+        output.review_ledger()?;
+        let (root, manifest) = (&output.folder, Manifest::read(&output.folder)?);
         let folder = |stack: &ListedStack| root.join(&stack.folder).components().as_path().display().to_string();
         let stacks = manifest.stacks.iter();
         if self.json {

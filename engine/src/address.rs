@@ -1,0 +1,176 @@
+//! The address of a block or of one of its instances, such as `module.net["a"].aws_subnet.main[0]`.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use terrabind_hcl::Span;
+use terrabind_hcl::tree::{Expr, Term};
+
+/// Far longer than any real one. It bounds the recursion of parsing.
+const MAX_STEPS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Address(Vec<Step>);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Step {
+    name: Box<str>,
+    /// As JSON.
+    key: Option<Box<str>>,
+}
+
+impl Address {
+    pub fn parse(text: &str) -> Option<Self> {
+        let is_name = |name: &str| {
+            name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+        };
+        if text.split('.').all(is_name) {
+            return Some(Self::of_names(text.split('.')));
+        }
+        Self::of_expression(&terrabind_hcl::expression(&Span::of_file(&"address".into(), text.to_owned())).ok()?)
+    }
+
+    pub fn of_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(names.into_iter().map(|name| Step { name: name.into(), key: None }).collect())
+    }
+
+    pub fn of_expression(path: &Expr) -> Option<Self> {
+        let (mut steps, mut key) = (Vec::new(), None);
+        for part in std::iter::successors(Some(path), |part| part.parent()).take(MAX_STEPS) {
+            match &part.term {
+                Term::Name(name) | Term::Attribute(_, name) => {
+                    steps.push(Step { name: name.as_str().into(), key: key.take() });
+                }
+                Term::Index(_, index) if key.is_none() => match &index.term {
+                    Term::Number(digits) => key = Some(digits.as_str().into()),
+                    Term::Text(text) => key = Some(serde_json::Value::from(text.as_str()).to_string().into()),
+                    _ => return None,
+                },
+                _ => return None,
+            }
+        }
+        steps.reverse();
+        (path.height() < MAX_STEPS).then_some(Self(steps))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|step| &*step.name)
+    }
+
+    pub fn has_keys(&self) -> bool {
+        self.0.iter().any(|step| step.key.is_some())
+    }
+
+    /// The address of the block, in whatever module.
+    pub fn without_keys(&self) -> Self {
+        Self::of_names(self.names())
+    }
+
+    /// The block of the stack itself that this leads into: a resource, or the call of a module.
+    pub fn root_block(&self) -> Self {
+        let has_mode = ["data", "ephemeral", "action", "list"].contains(&self.first_name());
+        Self::of_names(self.names().take(if has_mode { 3 } else { 2 }))
+    }
+
+    /// A resource's type, or a keyword such as `module` or `var`.
+    pub fn first_name(&self) -> &str {
+        self.names().next().unwrap_or_default()
+    }
+
+    pub fn last_name(&self) -> &str {
+        self.names().last().unwrap_or_default()
+    }
+
+    /// Whether a state holds objects for a block of the stack itself with this address.
+    pub fn is_managed(&self) -> bool {
+        !["var", "output", "data", "ephemeral", "action", "list"].contains(&self.first_name())
+    }
+
+    /// Whether `other` is this, one of its instances, or something within it.
+    pub fn contains(&self, other: &Self) -> bool {
+        let matches =
+            |(own, other): (&Step, &Step)| own.name == other.name && (own.key.is_none() || own.key == other.key);
+        self.0.len() <= other.0.len() && self.0.iter().zip(&other.0).all(matches)
+    }
+
+    /// The blocks of the modules around this, outermost first, and then its own.
+    pub fn enclosing_blocks(&self) -> impl Iterator<Item = Self> {
+        let length = self.0.len();
+        (2..length).step_by(2).chain([length]).map(|length| Self::of_names(self.names().take(length)))
+    }
+
+    /// The address that `inner` has when it lies in this module.
+    pub fn join(&self, inner: &Self) -> Self {
+        Self([&self.0[..], &inner.0].concat())
+    }
+
+    /// This block's address after a `moved`, if that covers it. One that is within `to` has moved already.
+    pub fn moved(&self, from: &Self, to: &Self) -> Option<Self> {
+        let (from, to) = (from.without_keys(), to.without_keys());
+        let applies = from.contains(self) && !to.contains(self) && self.0.len() + to.0.len() < MAX_STEPS;
+        applies.then(|| Self([&to.0[..], &self.0[from.0.len()..]].concat()))
+    }
+}
+
+impl TryFrom<String> for Address {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text).ok_or_else(|| format!("{text:?} is no address"))
+    }
+}
+
+impl From<Address> for String {
+    fn from(address: Address) -> Self {
+        address.to_string()
+    }
+}
+
+/// As the engines take it.
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, Step { name, key }) in self.0.iter().enumerate() {
+            write!(f, "{}{name}", if index == 0 { "" } else { "." })?;
+            if let Some(key) = key {
+                write!(f, "[{}]", key.replace("${", "$${").replace("%{", "%%{"))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn address(text: &str) -> Address {
+        Address::parse(text).unwrap()
+    }
+
+    #[test]
+    fn a_key_may_hold_any_text() {
+        let text = r#"module.m["a.b\"] $${x}"].t.disk[0]"#;
+        assert_eq!(address(text).to_string(), text);
+        assert_eq!(address(text).without_keys(), address("module.m.t.disk"));
+        assert_eq!(address(text).root_block(), address("module.m"));
+        assert_eq!(["", "t.a[", "t.a[var.x]", "t.a[0][1]", "1 + 1"].map(Address::parse), [const { None }; 5]);
+    }
+
+    #[test]
+    fn a_block_contains_its_instances_and_no_namesake() {
+        assert!(address("module.m").contains(&address("module.m[1].t.a")));
+        assert!(address("t.a[0]").contains(&address("t.a[0]")));
+        for other in ["t.a[1]", "t.a", "t.ab[0]", r#"t.a["0"]"#] {
+            assert!(!address("t.a[0]").contains(&address(other)), "{other}");
+        }
+    }
+
+    #[test]
+    fn a_move_into_its_own_module_applies_once() {
+        let (from, to) = (address("module.a"), address("module.a.module.b"));
+        let moved = address("module.a.t.x").moved(&from, &to).unwrap();
+        assert_eq!((moved.moved(&from, &to), moved), (None, address("module.a.module.b.t.x")));
+    }
+}

@@ -1,0 +1,69 @@
+//! The question before an apply, in the engines' own words.
+
+use std::thread;
+use std::time::Duration;
+
+use super::Console;
+use crate::process::{Engine, Stream};
+use crate::program::{DEFAULT_WORKSPACE, Stack, without_colours};
+use crate::report::{Error, Result};
+
+/// How often a stack looks whether its turn or its answer has come.
+const TICK: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy)]
+pub enum Approval {
+    Apply,
+    Destroy,
+    Refresh,
+}
+
+impl Console {
+    /// Succeeds if the user answers yes. `Captured` has no user, and approves everything.
+    pub fn ask(&self, stack: &Stack, engine: &Engine, approval: Approval, has_colours: bool) -> Result<()> {
+        let (Self::Direct(screen) | Self::Labelled(screen)) = self else { return Ok(()) };
+        let text = question(approval, if engine.is_opentofu() { "OpenTofu" } else { "Terraform" }, &stack.workspace()?);
+        let text = self.labelled(stack, &if has_colours { text } else { without_colours(&text) });
+        let mut open = None;
+        let answer = loop {
+            stack.proceed(engine)?;
+            open = open.or_else(|| screen.ask(Stream::Output, text.as_bytes(), false));
+            match open.as_ref().and_then(|question| question.answer()) {
+                Some(answer) => break answer,
+                None => thread::sleep(TICK),
+            }
+        };
+        match (answer.trim_ascii(), approval) {
+            (b"yes", _) => Ok(()),
+            _ if answer.is_empty() => Err(Error::refused("there is no input to answer with; pass `-- -auto-approve`")),
+            (_, Approval::Destroy) => Err(Error::refused("Destroy cancelled.")),
+            _ => Err(Error::refused("Apply cancelled.")),
+        }
+    }
+}
+
+fn question(approval: Approval, engine: &str, workspace: &str) -> String {
+    let [within, of] = ["in", "for"].map(|word| match workspace {
+        DEFAULT_WORKSPACE => String::new(),
+        name => format!(" {word} workspace {name:?}"),
+    });
+    let no_undo = "There is no undo. Only 'yes' will be accepted to confirm.";
+    let (query, first, second) = match approval {
+        Approval::Apply => (
+            format!("Do you want to perform these actions{within}?"),
+            format!("{engine} will perform the actions described above."),
+            "Only 'yes' will be accepted to approve.",
+        ),
+        Approval::Destroy => (
+            format!("Do you really want to destroy all resources{within}?"),
+            format!("{engine} will destroy all your managed infrastructure, as shown above."),
+            no_undo,
+        ),
+        Approval::Refresh => (
+            format!("Would you like to update the {engine} state{of} to reflect these detected changes?"),
+            format!("{engine} will write these changes to the state without modifying any real infrastructure."),
+            no_undo,
+        ),
+    };
+    format!("\n\x1b[1m{query}\x1b[0m\n  {first}\n  {second}\n\n  \x1b[1mEnter a value:\x1b[0m ")
+}

@@ -1,0 +1,78 @@
+//! A state belongs to one stack, stays in sight, and does not vanish.
+
+use crate::plan::{Action, PlanJson};
+use crate::program::StateId;
+use crate::report::{DroppedStack, Error, Left, Result, forget_command, plain};
+
+/// A state that no stack has any more stops a run of the whole program. It also stops a stack of its name, which would
+/// make everything a second time. `stacks` are those of the run.
+pub fn check_dropped(dropped: &[DroppedStack], stacks: &[&str], is_whole_program: bool) -> Result<()> {
+    let stops = |it: &&DroppedStack| stacks.contains(&&*it.name) || (is_whole_program && it.left != Left::OtherFolder);
+    let found = Vec::from_iter(dropped.iter().filter(stops).map(ToString::to_string));
+    if found.is_empty() { Ok(()) } else { Err(Error::refused(found.join("\n"))) }
+}
+
+pub fn shared(first: &str, second: &str, state: &StateId) -> Error {
+    Error::refused(format!(
+        "the stacks {first:?} and {second:?} would both keep their state in {state}, so each would destroy what the other \
+         has made. Give each a place of its own in the program. -backend-config, the environment and TF_WORKSPACE reach \
+         every stack of a command, so to set stacks apart by those, name one at a time. If their backends are the same on \
+         purpose, call `allow_warning(WarningKind::SharedState, \"terraform.backend\")`"
+    ))
+}
+
+pub fn missing(stack: &str, state: &StateId) -> Error {
+    Error::refused(format!(
+        "the ledger says that the stack {stack:?} was applied in {state}, but there is no state, so everything would be \
+         made a second time. Restore the state. If nothing of it is deployed any more, run `{}`",
+        forget_command(stack)
+    ))
+}
+
+/// A stack may add to the state of `owner`, as after a rename, but may not touch what is there.
+pub fn check_takeover(stack: &str, owner: &str, plan: &PlanJson) -> Result<()> {
+    let is_harmless = |action| matches!(action, Action::None | Action::Read | Action::Create);
+    match plan.resource_changes.iter().find(|change| !is_harmless(change.action())) {
+        Some(first) => {
+            Err(taken_over(stack, owner, &format!("its plan would alter {}", plain(&first.address.to_string()))))
+        }
+        None => Ok(()),
+    }
+}
+
+pub fn taken_over(stack: &str, owner: &str, effect: &str) -> Error {
+    Error::refused(format!(
+        "the state that the stack {stack:?} finds is that of the stack {owner:?}, and {effect}. Give each stack a backend \
+         or a workspace of its own. If it is that stack under a new name, call `renamed_from({owner:?})` on it. If it is \
+         meant to take the state over, run `{}`",
+        forget_command(owner)
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::super::samples::{change, plan};
+    use super::*;
+
+    #[test]
+    fn a_dropped_stack_stops_the_whole_program_and_its_own_name() {
+        let stops = |left, stacks: &[&str], is_whole| {
+            let dropped = DroppedStack { name: "old".into(), folder: "out".into(), backend: String::new(), left };
+            check_dropped(&[dropped], stacks, is_whole).is_err()
+        };
+        assert!(stops(Left::Program, &["a"], true) && !stops(Left::Program, &["a"], false));
+        assert!(stops(Left::Backend, &["old"], false) && stops(Left::OtherFolder, &["old"], true));
+        assert!(!stops(Left::OtherFolder, &["a"], true));
+    }
+
+    #[test]
+    fn another_stacks_state_may_only_be_added_to() {
+        let passes = |actions: &[&str]| check_takeover("a", "b", &plan(&[change("t.x", actions, json!({}))])).is_ok();
+        assert_eq!(
+            [&["no-op"], &["create"], &["update"], &["delete"], &["forget"]].map(|it| passes(it)),
+            [true, true, false, false, false]
+        );
+    }
+}

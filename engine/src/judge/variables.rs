@@ -1,0 +1,76 @@
+//! A variable does not take its default because its value was given under its former name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::report::{Error, Result};
+
+/// The ledger's list of a stack's variables that have a default. A former name has those that it may have become.
+pub type Listed = BTreeMap<String, BTreeSet<String>>;
+
+/// What the ledger lists, when it listed `earlier`. `declared` has each variable's name and its id within its scope.
+///
+/// A name that has gone is kept if a variable with its id has come at the same time.
+pub fn listed(earlier: &Listed, declared: &BTreeMap<&str, &str>) -> Listed {
+    let is_current = |name: &str| earlier.get(name).is_some_and(BTreeSet::is_empty);
+    let new = Vec::from_iter(declared.iter().filter(|(name, _)| !is_current(name)));
+    let successors = |old: &str| -> Vec<String> {
+        if declared.contains_key(old) {
+            return vec![old.to_owned()];
+        }
+        let has_id = |id: &str| old.strip_suffix(id).is_some_and(|scope| scope.is_empty() || scope.ends_with('_'));
+        new.iter().filter(|(_, id)| has_id(id)).map(|(name, _)| (**name).to_owned()).collect()
+    };
+    let mut listed = Listed::from_iter(declared.keys().map(|name| ((*name).to_owned(), BTreeSet::new())));
+    for (old, later) in earlier.iter().filter(|(old, _)| !declared.contains_key(old.as_str())) {
+        let latest = if later.is_empty() { &BTreeSet::from([old.clone()]) } else { later };
+        let now = BTreeSet::from_iter(latest.iter().flat_map(|name| successors(name)));
+        if !now.is_empty() {
+            listed.insert(old.clone(), now);
+        }
+    }
+    listed
+}
+
+/// `given` has the name of each variable that the stack gets a value for, and where that comes from.
+pub fn check(stack: &str, listed: &Listed, given: &BTreeMap<String, String>) -> Result<()> {
+    for (old, successors) in listed {
+        if let Some(origin) = given.get(old)
+            && let Some(new) = successors.first()
+            && !successors.iter().any(|name| given.contains_key(name))
+        {
+            return Err(Error::refused(format!(
+                "{origin} sets {old}, which is called {new} in the stack {stack:?} now. That variable would take its \
+                 default. Give the value as {new}"
+            )));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(programs: &[&[&str]]) -> Listed {
+        programs.iter().fold(Listed::new(), |earlier, names| {
+            listed(&earlier, &names.iter().map(|name| (*name, name.rsplit('_').next().unwrap())).collect())
+        })
+    }
+
+    fn is_stopped(listed: &Listed, given: &[&str]) -> bool {
+        check("a", listed, &given.iter().map(|name| (name.to_string(), String::new())).collect()).is_err()
+    }
+
+    #[test]
+    fn every_former_name_is_remembered_until_the_new_one_is_given() {
+        let listed = after(&[&["disks"], &["data_disks"], &["storage_disks"], &["storage_disks"]]);
+        assert!(is_stopped(&listed, &["disks"]) && is_stopped(&listed, &["data_disks"]));
+        assert!(!is_stopped(&listed, &["data_disks", "storage_disks"]) && !is_stopped(&listed, &["other_disks"]));
+    }
+
+    #[test]
+    fn a_deleted_variable_is_forgotten() {
+        assert_eq!(after(&[&["a_size", "b_size"], &["b_size", "b_zone"]]), after(&[&["b_size", "b_zone"]]));
+        assert_eq!(after(&[&["a_size"], &["b_size"], &[]]), Listed::new());
+    }
+}

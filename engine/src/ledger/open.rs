@@ -1,0 +1,139 @@
+//! What a run reads in the ledger, and what it learns for it from plans and states.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::Ledger;
+use super::file::{self, Declared, Entries};
+use crate::address::Address;
+use crate::files::locked;
+use crate::judge::{guarded, variables};
+use crate::program::{Declarations, Program, Stack, StateId};
+use crate::report::{DroppedStack, Result};
+
+/// The ledger for the length of a run.
+pub struct OpenLedger<'a> {
+    ledger: &'a Ledger,
+    entries: Mutex<Entries>,
+    has_changed: AtomicBool,
+    pub dropped: Vec<DroppedStack>,
+}
+
+impl Ledger {
+    /// Takes in the program.
+    pub(crate) fn open(&self, program: &Program) -> Result<OpenLedger<'_>> {
+        let (entries, dropped, has_changed) = self.change(|entries| self.take_in(entries, program))?;
+        let dropped = dropped.iter().map(|declared| self.describe(declared, program)).collect();
+        Ok(OpenLedger { ledger: self, entries: Mutex::new(entries), has_changed: has_changed.into(), dropped })
+    }
+}
+
+impl OpenLedger<'_> {
+    pub fn has_changed(&self) -> bool {
+        self.has_changed.load(Ordering::SeqCst)
+    }
+
+    /// Makes an edit, which tells whether it changed anything. It is made again on what the file holds by now.
+    fn edit(&self, edit: impl Fn(&mut Entries) -> bool) -> Result<()> {
+        let mut entries = locked(&self.entries);
+        if !edit(&mut entries) {
+            return Ok(());
+        }
+        let (path, _lock) = (self.ledger.path(), self.ledger.lock()?);
+        let mut stored = if path.exists() { file::read(&path)? } else { entries.clone() };
+        edit(&mut stored);
+        self.has_changed.store(true, Ordering::SeqCst);
+        file::write(&path, &stored)
+    }
+
+    fn declared(&self, stack: &Stack) -> Declared {
+        self.ledger.declared(self.ledger.name(&stack.name), stack)
+    }
+
+    /// The stack's guarded addresses, once those in `declarations` are taken in.
+    pub fn guarded(&self, stack: &Stack, declarations: &Declarations) -> Result<BTreeSet<Address>> {
+        let name = self.ledger.name(&stack.name);
+        self.edit(|entries| {
+            let earlier = entries.guards.remove(&name).unwrap_or_default();
+            let listed = guarded::listed(&earlier, declarations);
+            entries.guards.entry(name.clone()).insert_entry(listed).get() != &earlier
+        })?;
+        Ok(locked(&self.entries).guards[&name].clone())
+    }
+
+    pub fn variables(&self, stack: &Stack) -> variables::Listed {
+        locked(&self.entries).variables.get(&self.ledger.name(&stack.name)).cloned().unwrap_or_default()
+    }
+
+    /// The stack that had this one's backend before.
+    pub fn predecessor(&self, stack: &Stack) -> Option<String> {
+        locked(&self.entries).backends.get(&self.declared(stack))?.was.clone()
+    }
+
+    pub fn expects(&self, state: &StateId) -> bool {
+        locked(&self.entries).applied.contains_key(&self.ledger.portable_id(state))
+    }
+
+    /// The stack that the state is of, if that is not `stack`.
+    pub fn other_owner(&self, stack: &Stack, state: Option<&StateId>) -> Option<String> {
+        let owners =
+            state.and_then(|state| locked(&self.entries).applied.get(&self.ledger.portable_id(state)).cloned());
+        match owners {
+            Some(owners) if owners.iter().any(|owner| owner.stack == stack.name) => None,
+            Some(owners) => owners.first().map(|owner| owner.stack.clone()),
+            None => self.predecessor(stack),
+        }
+    }
+
+    /// Whether any workspace of the stack's backend may hold objects, or is about to.
+    pub fn note_deployed(&self, stack: &Stack, is_deployed: bool) -> Result<()> {
+        let declared = self.declared(stack);
+        self.edit(|entries| {
+            if entries.is_optional(&stack.name) || (!is_deployed && !entries.backends.contains_key(&declared)) {
+                return false;
+            }
+            let is_new = !entries.backends.contains_key(&declared);
+            let marks = entries.backends.entry(declared.clone()).or_default();
+            std::mem::replace(&mut marks.empty, !is_deployed) == is_deployed || is_new
+        })
+    }
+
+    pub fn is_listed_as_deployed(&self, stack: &Stack) -> bool {
+        locked(&self.entries).backends.get(&self.declared(stack)).is_some_and(|marks| !marks.empty)
+    }
+
+    /// The state is this stack's own from now on.
+    pub fn note_applied(&self, stack: &Stack, state: Option<&StateId>, holds_objects: bool) -> Result<()> {
+        let (declared, state) = (self.declared(stack), state.map(|state| self.ledger.portable_id(state)));
+        let owners = holds_objects.then(|| BTreeSet::from([declared.name.clone()]));
+        self.edit(|entries| {
+            let had_predecessor = entries.backends.get_mut(&declared).is_some_and(|marks| marks.was.take().is_some());
+            let Some(state) = &state else { return had_predecessor };
+            let earlier = entries.applied.remove(state);
+            entries.applied.extend(owners.clone().map(|owners| (state.clone(), owners)));
+            had_predecessor || earlier != owners
+        })
+    }
+
+    pub fn former_readers(&self, source: &Stack) -> BTreeSet<String> {
+        locked(&self.entries).former_readers.get(&self.ledger.name(&source.name)).cloned().unwrap_or_default()
+    }
+
+    /// The source's state is about to forget these readers.
+    pub fn note_former_readers(&self, source: &Stack, readers: &BTreeSet<String>) -> Result<()> {
+        self.edit(|entries| {
+            let listed = entries.former_readers.entry(self.ledger.name(&source.name)).or_default();
+            readers.iter().filter(|reader| listed.insert((*reader).clone())).count() > 0
+        })
+    }
+
+    /// The reader has been applied whole, and so holds only what it reads now.
+    pub fn note_let_go(&self, reader: &Stack) -> Result<()> {
+        let here = self.ledger.name("").folder;
+        self.edit(|entries| {
+            let sources = entries.former_readers.iter_mut().filter(|(source, _)| source.folder == here);
+            sources.map(|(_, readers)| readers.remove(&reader.name)).filter(|was_listed| *was_listed).count() > 0
+        })
+    }
+}

@@ -1,0 +1,51 @@
+//! A link that has left the program, while the reader's objects may still use the source's.
+//!
+//! Two outputs remember it. The source's state tells whom to ask, and the reader's whether it has let go.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::value::RawValue;
+
+use crate::address::Address;
+use crate::plan::{Outputs, PlanJson};
+use crate::program::{Program, Stack};
+
+/// In a source, by reader: the blocks that its values come from.
+const READERS: &str = "terrabind_readers";
+/// In a reader, the same by source.
+const SOURCES: &str = "terrabind_sources";
+
+type Origins = BTreeMap<String, BTreeSet<Address>>;
+
+fn origins(output: Option<&RawValue>) -> serde_json::Result<Origins> {
+    output.map_or_else(|| Ok(Origins::new()), |json| serde_json::from_str(json.get()))
+}
+
+/// The blocks of `source` that the program has `reader` read now.
+fn read_now(reader: &Stack, source: &Stack) -> BTreeSet<Address> {
+    reader.reads.iter().filter(|read| read.stack == source.name).flat_map(|read| read.origins.clone()).collect()
+}
+
+/// The stacks that read less of `source` than when it was last applied.
+pub fn dropped_readers(plan: &PlanJson, source: &Stack, program: &Program) -> serde_json::Result<BTreeSet<String>> {
+    let reads_less = |(name, before): &(String, BTreeSet<Address>)| {
+        program.find(name).is_some_and(|reader| !before.is_subset(&read_now(reader, source)))
+    };
+    Ok(origins(plan.output_before(READERS))?.into_iter().filter(reads_less).map(|(name, _)| name).collect())
+}
+
+/// An object that the plan of `source` destroys, and that `reader` still holds by its applied `outputs`, though the
+/// program has it let go.
+pub fn still_held<'a>(
+    plan: &'a PlanJson,
+    source: &Stack,
+    reader: &Stack,
+    outputs: &Outputs,
+) -> serde_json::Result<Option<&'a Address>> {
+    let mut applied = origins(outputs.get(SOURCES).and_then(|output| output.value.as_deref()))?;
+    let names = [&source.name].into_iter().chain(&source.renamed_from);
+    let dropped =
+        &BTreeSet::from_iter(names.filter_map(|name| applied.remove(name)).flatten()) - &read_now(reader, source);
+    let destroyed = plan.resource_changes.iter().filter(|change| change.destroys()).map(|change| &change.address);
+    Ok(destroyed.into_iter().find(|address| dropped.contains(&address.root_block())))
+}

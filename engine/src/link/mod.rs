@@ -1,0 +1,73 @@
+//! Values that one stack takes from another. The source has each as an output, and the reader gets it as a variable.
+
+mod former;
+mod outputs;
+mod pairing;
+mod planned;
+mod variables;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::value::RawValue;
+
+pub use self::former::{dropped_readers, still_held};
+pub use self::outputs::{without_links_in_json, without_links_in_text};
+pub use self::pairing::belong_together;
+pub use self::planned::{Planned, PlannedValue};
+use crate::files::digest;
+use crate::plan::Output;
+use crate::report::Read;
+
+/// What the names of all outputs for links begin with.
+const PREFIX: &str = "terrabind_";
+
+/// What a reader is given. A value is missing while its source has not applied it, or does not know it yet.
+#[derive(Default)]
+pub struct Inputs<'a>(pub Vec<(&'a Read, Option<Output>)>);
+
+impl Inputs<'_> {
+    pub fn missing(&self) -> impl Iterator<Item = &Read> {
+        self.0.iter().filter(|(_, output)| output.is_none()).map(|(read, _)| *read)
+    }
+
+    /// The sources of the missing values.
+    pub fn waits_for(&self) -> Vec<String> {
+        Vec::from_iter(BTreeSet::from_iter(self.missing().map(|read| read.stack.clone())))
+    }
+
+    /// The name and the text of each file that gives them to the engine. A missing value is null.
+    pub fn files(&self) -> Vec<(&'static str, String)> {
+        if self.0.is_empty() {
+            return Vec::new();
+        }
+        let known =
+            |it: &Output| Some(variables::Output { value: it.value.clone()?, value_type: it.value_type.clone() });
+        let outputs = Vec::from_iter(self.0.iter().map(|(_, output)| output.as_ref().and_then(known)));
+        let inputs = Vec::from_iter(
+            self.0.iter().zip(&outputs).map(|((read, _), output)| (read.variable.as_str(), output.as_ref())),
+        );
+        vec![
+            ("terrabind-inputs_override.tf.json", variables::types_file(&inputs)),
+            ("terrabind-inputs.auto.tfvars.json", variables::values_file(&inputs)),
+        ]
+    }
+
+    /// By variable, a digest of its value.
+    pub fn digests(&self) -> BTreeMap<String, Option<String>> {
+        let digest = |output: &Output| output.value.as_deref().map(|value| digest(compact(value)));
+        self.0.iter().map(|(read, output)| (read.variable.clone(), output.as_ref().and_then(digest))).collect()
+    }
+}
+
+/// JSON without blank space. Its numbers stay as they are spelled, since parsing would round them.
+fn compact(json: &RawValue) -> String {
+    if let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json.get()) {
+        return format!("[{}]", Vec::from_iter(items.into_iter().map(compact)).join(","));
+    }
+    let Ok(members) = serde_json::from_str::<BTreeMap<String, &RawValue>>(json.get()) else {
+        return json.get().to_owned();
+    };
+    let members =
+        members.into_iter().map(|(key, value)| format!("{}:{}", serde_json::Value::from(key), compact(value)));
+    format!("{{{}}}", Vec::from_iter(members).join(","))
+}

@@ -1,0 +1,31 @@
+//! Whether a source's state belongs with its reader's, when `-backend-config` has a say in where they are.
+
+use std::collections::BTreeMap;
+
+/// Each is a stack's name, and the settings of its place that come from outside the program.
+///
+/// They belong together if both were given the same, but for their own names: `prod/network` goes with `prod/shop`.
+pub fn belong_together(reader: (&str, &BTreeMap<&str, &str>), source: (&str, &BTreeMap<&str, &str>)) -> bool {
+    let is_alike = |(ours, theirs): (&&str, &&str)| {
+        let mut names = ours.match_indices(reader.0).map(|(at, name)| (&ours[..at], &ours[at + name.len()..]));
+        ours == theirs || names.any(|(before, after)| format!("{before}{}{after}", source.0) == *theirs)
+    };
+    reader.1.keys().eq(source.1.keys()) && reader.1.values().zip(source.1.values()).all(is_alike)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_stacks_own_names_may_differ() {
+        let pairs = |reader: &[(&str, &str)], source: &[(&str, &str)]| {
+            let [reader, source] = [reader, source].map(|settings| BTreeMap::from_iter(settings.iter().copied()));
+            belong_together(("shop", &reader), ("net", &source))
+        };
+        assert!(pairs(&[], &[]) && pairs(&[("bucket", "prod")], &[("bucket", "prod")]));
+        assert!(pairs(&[("key", "shop/prod/shop")], &[("key", "shop/prod/net")]));
+        assert!(!pairs(&[("key", "prod/shop")], &[("key", "staging/net")]));
+        assert!(!pairs(&[("key", "prod/shop")], &[]) && !pairs(&[], &[("bucket", "prod")]));
+    }
+}

@@ -1,0 +1,172 @@
+//! Guesses what was only renamed, and so wants a `moved`. This words hints, and decides nothing.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::{Action, Attributes, PlanJson};
+use crate::address::Address;
+use crate::program::Stack;
+use crate::report::Rename;
+
+/// Among more pairs of one type than this, only a renamed scope is looked for.
+const MOST_PAIRS: usize = 10_000;
+
+/// One that is destroyed or created.
+pub struct Object<'a> {
+    address: &'a Address,
+    attributes: Option<&'a Attributes>,
+}
+
+impl<'a> Object<'a> {
+    /// One of which nothing more is known.
+    pub fn at(address: &'a Address) -> Self {
+        Self { address, attributes: None }
+    }
+}
+
+/// A resource, the call of a module or one instance, that is destroyed or created whole.
+#[derive(Default)]
+struct Unit {
+    /// A hash of each attribute that is known and set.
+    values: HashSet<u64>,
+    /// For a module, the resources in it.
+    parts: BTreeSet<String>,
+    /// Whether it is one instance of a block that stays.
+    is_instance: bool,
+}
+
+type Units = BTreeMap<Address, Unit>;
+
+impl PlanJson {
+    pub fn likely_renames(&self, stack: &Stack) -> Vec<Rename> {
+        let with =
+            |action| self.resource_changes.iter().filter(move |it| it.action() == action && it.deposed.is_none());
+        let gone =
+            with(Action::Delete).map(|it| Object { address: &it.address, attributes: it.change.before.as_ref() });
+        let new = with(Action::Create).map(|it| Object { address: &it.address, attributes: it.change.after.as_ref() });
+        likely_renames(stack, &Vec::from_iter(gone), &Vec::from_iter(new))
+    }
+}
+
+pub fn likely_renames(stack: &Stack, gone: &[Object], new: &[Object]) -> Vec<Rename> {
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    // Where instances of a block that is still declared go, only its keys may have changed.
+    let rekeyed = HashSet::from_iter(gone.iter().map(|it| it.address.root_block()).filter(|it| stack.declares(it)));
+    let (mut gone, mut new) = (units(gone, &rekeyed), units(new, &rekeyed));
+    let mut renames = renamed_scopes(stack, &mut gone, &mut new);
+
+    let mut families = BTreeMap::<Address, [Vec<(&Address, &Unit)>; 2]>::new();
+    for (side, units) in [&gone, &new].into_iter().enumerate() {
+        for (address, unit) in units {
+            let family =
+                if unit.is_instance { address.root_block() } else { Address::of_names([address.first_name()]) };
+            families.entry(family).or_default()[side].push((address, unit));
+        }
+    }
+    for [gone, new] in families.values().filter(|[gone, new]| gone.len() * new.len() <= MOST_PAIRS) {
+        for from in gone {
+            let successor = best(new, |to| likeness(from, to));
+            if let Some(to) =
+                successor.filter(|to| best(gone, |other| likeness(other, to)).is_some_and(|it| it.0 == from.0))
+            {
+                renames.push(Rename::Address { from: from.0.to_string(), to: to.0.to_string() });
+            }
+        }
+    }
+    renames
+}
+
+fn units(objects: &[Object], rekeyed: &HashSet<Address>) -> Units {
+    let mut units = Units::new();
+    for Object { address, attributes } in objects {
+        let (block, is_in_module) = (address.root_block(), address.first_name() == "module");
+        let is_instance = rekeyed.contains(&block);
+        // What moves within a module is for the module to say.
+        if is_in_module && is_instance {
+            continue;
+        }
+        let unit = units.entry(if is_instance { (*address).clone() } else { block }).or_default();
+        unit.is_instance = is_instance;
+        for (name, value) in attributes.iter().copied().flatten().filter(|(_, value)| value.get() != "null") {
+            let mut hasher = DefaultHasher::new();
+            (name, value.get()).hash(&mut hasher);
+            unit.values.insert(hasher.finish());
+        }
+        if is_in_module {
+            unit.parts.insert(Vec::from_iter(address.names().skip(2)).join("."));
+        }
+    }
+    units
+}
+
+/// Takes out the pairs whose names differ in a scope alone, where the old scope is no more.
+fn renamed_scopes(stack: &Stack, gone: &mut Units, new: &mut Units) -> Vec<Rename> {
+    let scopes = stack.sites.elements().flat_map(|it| (1..=it.scope.len()).map(|depth| it.scope[..depth].join("_")));
+    let scopes = HashSet::<String>::from_iter(scopes);
+    // By type and the end of the name, the scopes that each may have been in.
+    let mut by_ending = HashMap::<_, Vec<_>>::new();
+    for old in gone.iter() {
+        let (kind, name) = (old.0.first_name(), old.0.last_name());
+        for (index, _) in name.match_indices('_').filter(|(index, _)| !scopes.contains(&name[..*index])) {
+            by_ending.entry((kind, &name[index..])).or_default().push((&name[..index], old));
+        }
+    }
+
+    let mut renames = BTreeMap::<_, Vec<_>>::new();
+    for successor in new.iter() {
+        let scope = stack.sites.element(successor.0).map_or(&[][..], |element| &element.scope);
+        let (kind, name) = (successor.0.first_name(), successor.0.last_name());
+        let rename = (1..=scope.len()).find_map(|depth| {
+            let candidates = by_ending.get(&(kind, name.strip_prefix(&scope[..depth].join("_"))?))?;
+            // A name is often among the values, so those decide only between several.
+            let (from, (old, _)) = match &candidates[..] {
+                [only] => only,
+                several if several.len().pow(2) <= MOST_PAIRS => best(several, |(_, old)| likeness(old, &successor))?,
+                _ => return None,
+            };
+            Some(((ids_within(from, &scope[..depth - 1]), scope[..depth].to_vec()), (*old).clone()))
+        });
+        if let Some((scopes, old)) = rename {
+            renames.entry(scopes).or_default().push((old, successor.0.clone()));
+        }
+    }
+    for (old, address) in renames.values().flatten() {
+        gone.remove(old);
+        new.remove(address);
+    }
+    renames.into_keys().map(|(from, to)| Rename::Scope { from, to }).collect()
+}
+
+/// The ids that `prefix` was joined from, if it begins with those of `outer`, and otherwise itself as one id.
+fn ids_within(prefix: &str, outer: &[String]) -> Vec<String> {
+    match prefix.strip_prefix(&format!("{}_", outer.join("_"))).filter(|_| !outer.is_empty()) {
+        Some(own) => [outer, &[own.to_owned()]].concat(),
+        None => vec![prefix.to_owned()],
+    }
+}
+
+/// The share of the new one's values that the old one has, in percent, and then the words that their names share.
+/// None if they are too unlike.
+fn likeness((from, old): &(&Address, &Unit), (to, new): &(&Address, &Unit)) -> Option<(usize, usize)> {
+    let percent = |shared: usize, all: usize| (100 * shared).checked_div(all).unwrap_or(50);
+    let values = percent(new.values.intersection(&old.values).count(), new.values.len());
+    let parts = percent(new.parts.intersection(&old.parts).count(), new.parts.len());
+    let words = |address: &Address| {
+        HashSet::<String>::from_iter(address.to_string().split(|c: char| !c.is_alphanumeric()).map(str::to_owned))
+    };
+    // Two keys of one block are as a rule two things.
+    let least = if old.is_instance && from.has_keys() && to.has_keys() { 100 } else { 50 };
+    (values >= least && parts >= 50).then(|| (values, words(from).intersection(&words(to)).count()))
+}
+
+/// The one with the highest score, unless another has the same.
+fn best<T, Score: Ord>(candidates: &[T], score: impl Fn(&T) -> Option<Score>) -> Option<&T> {
+    let mut scored = Vec::from_iter(candidates.iter().filter_map(|it| Some((score(it)?, it))));
+    scored.sort_by(|a, b| b.0.cmp(&a.0));
+    match &scored[..] {
+        [(first, _), (second, _), ..] if first == second => None,
+        scored => scored.first().map(|(_, candidate)| *candidate),
+    }
+}

@@ -1,0 +1,105 @@
+//! The summary for a pull request.
+
+use super::change::ChangeKind;
+use super::summary::{StackSummary, Summary};
+use super::text::{HEADINGS, plain};
+
+/// GitHub takes 65,536 characters in a comment. The rest is for our last line, and for what a workflow adds.
+const MOST_BYTES: usize = 60_000;
+
+/// What is kept first when not all fits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    Outcome,
+    RowWithChanges,
+    Destruction,
+    Note,
+    OtherChange,
+    Addition,
+    RowWithoutChanges,
+}
+
+struct Line {
+    weight: Weight,
+    /// The index of the stack under whose heading it stands.
+    section: Option<usize>,
+    text: String,
+}
+
+impl Summary {
+    /// The table, and each stack's changes and notes, as GitHub's and GitLab's Markdown. It fits a comment on GitHub,
+    /// and says at its end what it has left out to do so.
+    pub fn to_markdown(&self) -> String {
+        let row = |cells: [String; 6]| format!("| {} |\n", cells.map(|cell| cell.replace('|', r"\|")).join(" | "));
+        let heading = |section: usize| format!("\n#### {}\n\n", code(&self.stacks[section].name));
+        let mut lines = Vec::new();
+        for stack in &self.stacks {
+            let is_quiet = stack.counts.is_some() && !stack.has_changes;
+            let weight = if is_quiet { Weight::RowWithoutChanges } else { Weight::RowWithChanges };
+            lines.push(Line { weight, section: None, text: row(self.row(stack, code)) });
+        }
+        let closing = self.closing(code).into_iter();
+        lines.extend(closing.map(|line| Line { weight: Weight::Outcome, section: None, text: format!("\n{line}\n") }));
+        for (index, stack) in self.stacks.iter().enumerate() {
+            let line = |(weight, item)| Line { weight, section: Some(index), text: format!("- {item}\n") };
+            lines.extend(items(stack).into_iter().map(line));
+        }
+
+        let mut by_weight = Vec::from_iter(0..lines.len());
+        by_weight.sort_by_key(|index| lines[*index].weight);
+        let (mut is_kept, mut has_heading) = (vec![false; lines.len()], vec![false; self.stacks.len()]);
+        let mut room = MOST_BYTES;
+        for index in by_weight {
+            let Line { section, text, .. } = &lines[index];
+            let new_section = section.filter(|section| !has_heading[*section]);
+            if let Some(rest) = room.checked_sub(text.len() + new_section.map_or(0, |it| heading(it).len())) {
+                (room, is_kept[index]) = (rest, true);
+                new_section.into_iter().for_each(|section| has_heading[section] = true);
+            }
+        }
+
+        let mut text = format!("### terrabind {}\n\n", self.operation.subcommand());
+        text += &row(HEADINGS.map(str::to_owned));
+        text += "| --- | ---: | ---: | ---: | ---: | --- |\n";
+        let (mut open_section, mut left_out) = (None, Vec::new());
+        for (line, is_kept) in lines.iter().zip(is_kept) {
+            if !is_kept {
+                left_out.push(line.weight);
+                continue;
+            }
+            if line.section != open_section {
+                open_section = line.section;
+                text.extend(open_section.map(heading));
+            }
+            text += &line.text;
+        }
+        if !left_out.is_empty() {
+            let destructions = left_out.iter().filter(|weight| **weight == Weight::Destruction).count();
+            text += &format!(
+                "\n**To fit a comment, {} more lines are left out, of which {destructions} destroy or replace an \
+                 object.** `summary.json` has them all.\n",
+                left_out.len()
+            );
+        }
+        text
+    }
+}
+
+fn items(stack: &StackSummary) -> Vec<(Weight, String)> {
+    let changes = stack.changes.iter().map(|change| match (change.kind, change.subject(code)) {
+        (kind, subject) if kind.destroys() => (Weight::Destruction, format!("**{}** {subject}", kind.verb())),
+        (kind @ ChangeKind::Add, subject) => (Weight::Addition, format!("{} {subject}", kind.verb())),
+        (kind, subject) => (Weight::OtherChange, format!("{} {subject}", kind.verb())),
+    });
+    let mut items = Vec::from_iter(changes.chain(stack.notes.iter().map(|note| (Weight::Note, note.text(code)))));
+    items.sort_by_key(|(weight, _)| *weight);
+    items
+}
+
+/// A code span, in which nothing is markup, a link or a mention.
+fn code(text: &str) -> String {
+    let text = plain(text);
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or_default() + 1);
+    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
+    format!("{fence}{pad}{text}{pad}{fence}")
+}

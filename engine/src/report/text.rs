@@ -1,0 +1,134 @@
+//! The summary for a terminal, and the wording that its other forms share.
+
+use std::fmt;
+
+use super::change::{ChangeKind, Counts};
+use super::error::Error;
+use super::summary::{Operation, Outcome, StackSummary, Summary};
+
+/// Makes text from the configuration fit to stand among our own words.
+pub type Quote = fn(&str) -> String;
+
+pub const HEADINGS: [&str; 6] = ["Stack", "Add", "Change", "Destroy", "Replace", "Result"];
+
+/// Keeps to its line, and holds nothing that a terminal would obey.
+pub fn plain(text: &str) -> String {
+    let turns_the_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let shown =
+        |c: char| if c.is_control() || turns_the_text(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(shown).collect()
+}
+
+/// As one word of a command that a message offers.
+pub fn shell_word(text: &str) -> String {
+    let text = plain(text);
+    let is_bare = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
+    if is_bare { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+fn listed<'a>(names: impl IntoIterator<Item = &'a str>, quote: Quote) -> String {
+    Vec::from_iter(names.into_iter().map(quote)).join(", ")
+}
+
+impl Summary {
+    /// The cells of a stack's row, under [`HEADINGS`].
+    pub(super) fn row(&self, stack: &StackSummary, quote: Quote) -> [String; 6] {
+        let [add, change, destroy, replace] = match stack.counts {
+            Some(Counts { add, change, destroy, replace }) => [add, change, destroy, replace].map(|it| it.to_string()),
+            None => [if self.lacks_counts(stack) { "?" } else { "-" }; 4].map(str::to_owned),
+        };
+        [quote(&stack.name), add, change, destroy, replace, self.result(stack, quote)]
+    }
+
+    /// Whether the stack was judged by its state alone, or failed in a way that left its state unreadable.
+    fn lacks_counts(&self, stack: &StackSummary) -> bool {
+        let has_run = match stack.outcome {
+            Outcome::Done | Outcome::Waiting { .. } => true,
+            Outcome::Failed(_) => self.operation.applies() && stack.has_changes,
+            Outcome::LeftToPlan | Outcome::Skipped => false,
+        };
+        has_run && stack.counts.is_none() && self.operation != Operation::Validate
+    }
+
+    fn result(&self, stack: &StackSummary, quote: Quote) -> String {
+        let mut parts = vec![match (&stack.outcome, &self.operation) {
+            (Outcome::Done, Operation::Validate) => "valid".to_owned(),
+            (Outcome::Done, Operation::Destroy) => "destroyed".to_owned(),
+            (Outcome::Done, Operation::Apply | Operation::ApplySaved(_)) => "applied".to_owned(),
+            (Outcome::Done, _) if stack.has_changes || stack.counts.is_none() => "planned".to_owned(),
+            (Outcome::Done, _) => "no changes".to_owned(),
+            (Outcome::Waiting { sources } | Outcome::Failed(Error::Waiting { sources, .. }), _) => {
+                format!("waits for {}", listed(sources.iter().map(String::as_str), quote))
+            }
+            (Outcome::LeftToPlan, _) => "left to plan".to_owned(),
+            (Outcome::Failed(Error::OutdatedPlan { .. }), _) => "outdated plan".to_owned(),
+            (Outcome::Failed(_), _) => "failed".to_owned(),
+            (Outcome::Skipped, _) => "skipped".to_owned(),
+        }];
+        for kind in [ChangeKind::Import, ChangeKind::Move, ChangeKind::Forget, ChangeKind::Invoke, ChangeKind::Drift] {
+            let count = stack.changes.iter().filter(|change| change.kind == kind).count();
+            parts.extend((count > 0).then(|| format!("{} {count}", kind.verb())));
+        }
+        parts.extend(self.lacks_counts(stack).then(|| "the counts are not known".to_owned()));
+        parts.extend((stack.workspace != "default").then(|| format!("workspace {}", quote(&stack.workspace))));
+        parts.join("; ")
+    }
+
+    /// The last lines of a run that did not do everything, or that leaves a state behind.
+    pub(super) fn closing(&self, quote: Quote) -> Vec<String> {
+        type Belongs = fn(&Outcome) -> bool;
+        let groups: [(_, Belongs); 4] = [
+            ("Done", |it| matches!(it, Outcome::Done)),
+            ("Waiting", |it| matches!(it, Outcome::Waiting { .. })),
+            ("Failed", |it| matches!(it, Outcome::Failed(_))),
+            ("Skipped", |it| matches!(it, Outcome::Skipped)),
+        ];
+        let groups = groups.into_iter().chain([("Left to plan", is_left_to_plan as Belongs)]);
+        let dropped = listed(self.dropped.iter().map(|stack| stack.name.as_str()), quote);
+        let dropped = (!self.dropped.is_empty()).then(|| format!("Dropped, and maybe still deployed: {dropped}"));
+        groups
+            .filter(|_| !self.is_complete())
+            .filter_map(|(title, belongs)| self.group(title, belongs, quote))
+            .chain(dropped)
+            .collect()
+    }
+
+    pub(crate) fn left_to_plan(&self) -> Option<String> {
+        self.group("Left to plan", is_left_to_plan, plain)
+    }
+
+    fn group(&self, title: &str, belongs: fn(&Outcome) -> bool, quote: Quote) -> Option<String> {
+        let names = Vec::from_iter(self.stacks.iter().filter(|it| belongs(&it.outcome)).map(|it| it.name.as_str()));
+        (!names.is_empty()).then(|| format!("{title}: {}", listed(names, quote)))
+    }
+}
+
+fn is_left_to_plan(outcome: &Outcome) -> bool {
+    matches!(outcome, Outcome::LeftToPlan | Outcome::Failed(Error::OutdatedPlan { .. }))
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut details = Vec::new();
+        for stack in &self.stacks {
+            let changes = stack.changes.iter().filter(|change| change.kind != ChangeKind::Add);
+            let changes = changes.map(|it| format!("{} {}", it.kind.verb(), it.subject(plain)));
+            let sentences = changes.chain(stack.notes.iter().map(ToString::to_string));
+            details.extend(sentences.map(|sentence| format!("{} {sentence}", plain(&stack.name))));
+        }
+
+        let rows = self.stacks.iter().map(|stack| self.row(stack, plain));
+        let rows = Vec::from_iter([HEADINGS.map(str::to_owned)].into_iter().chain(rows));
+        let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default();
+        let widths = [0, 1, 2, 3, 4].map(width);
+        let table = rows.iter().map(|[name, counts @ .., result]| {
+            let counts = counts.iter().zip(&widths[1..]).map(|(count, width)| format!("{count:>width$}  "));
+            format!("{name:0$}  {1}{result}", widths[0], String::from_iter(counts))
+        });
+
+        // The details may be many, and the table is to stay in sight.
+        let parts = [details, table.collect(), self.closing(plain)];
+        let parts = parts.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
+        f.write_str(&Vec::from_iter(parts).join("\n\n"))
+    }
+}

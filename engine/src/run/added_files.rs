@@ -1,0 +1,65 @@
+//! The files that a stack's folder has only while the engine reads it: the values from other stacks, and a plan's record.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use crate::files::{self, Cache, children};
+use crate::program::Stack;
+use crate::report::Result;
+
+/// What their names begin with.
+const NAMES: [&str; 2] = ["terrabind-inputs", "terrabind-plan"];
+
+/// Only this user can read them. They go when this is dropped, and until then no other command adds its own.
+pub struct AddedFiles {
+    paths: Vec<PathBuf>,
+    _lock: Option<File>,
+}
+
+fn lock_name(stack: &Stack) -> String {
+    format!("folder-{}", stack.file_name())
+}
+
+fn present(stack: &Stack) -> Vec<PathBuf> {
+    let is_ours = |name: &str| NAMES.iter().any(|start| name.starts_with(start));
+    children(&stack.path)
+        .into_iter()
+        .filter(|it| it.file_name().is_some_and(|name| is_ours(&name.to_string_lossy())))
+        .collect()
+}
+
+impl AddedFiles {
+    /// Each of `wanted` is a name and a text.
+    pub fn write(stack: &Stack, cache: &Cache, wanted: &[(&str, String)]) -> Result<Self> {
+        if wanted.is_empty() && present(stack).is_empty() {
+            return Ok(Self { paths: Vec::new(), _lock: None });
+        }
+        let _lock = Some(cache.lock(&lock_name(stack))?);
+        present(stack).iter().try_for_each(|file| files::remove(file))?;
+        let added = Self { paths: wanted.iter().map(|(name, _)| stack.path.join(name)).collect(), _lock };
+        added.paths.iter().zip(wanted).try_for_each(|(path, (_, text))| files::replace(path, text.as_bytes()))?;
+        Ok(added)
+    }
+
+    /// Removes those that a killed run, or `terrabind inputs`, has left.
+    pub fn sweep(stack: &Stack, cache: &Cache) -> Result<()> {
+        if !present(stack).is_empty()
+            && let Some(_lock) = cache.try_lock(&lock_name(stack))?
+        {
+            present(stack).iter().try_for_each(|file| files::remove(file))?;
+        }
+        Ok(())
+    }
+
+    /// Leaves them in the folder.
+    pub fn keep(mut self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.paths)
+    }
+}
+
+impl Drop for AddedFiles {
+    fn drop(&mut self) {
+        // The next run sweeps what cannot be removed now.
+        self.paths.iter().for_each(|path| _ = files::remove(path));
+    }
+}

@@ -1,0 +1,199 @@
+//! Commands on the user's terminal, with the engine's own prompts and output. Each gives an exit status.
+//!
+//! The caller must survive signals, for the engines to finish their graceful stop, and tell of them through
+//! [`Deployment::interrupted_by`] and [`Deployment::terminated_by`].
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitStatus;
+
+use super::added_files::AddedFiles;
+use super::context::Context;
+use super::{Audience, Deployment, run};
+use crate::address::Address;
+use crate::console::Console;
+use crate::link::{without_links_in_json, without_links_in_text};
+use crate::process::{Argument, Arguments, Folder, Input, Streams};
+use crate::program::Stack;
+use crate::report::{Error, Operation, Outcome, Result};
+
+const FAILED: u8 = 1;
+/// What `plan -detailed-exitcode` ends with when there are changes.
+const HAS_CHANGES: u8 = 2;
+
+/// The subcommands that evaluate a configuration, and so need its variables.
+const EVALUATING: [&str; 8] = ["apply", "console", "destroy", "import", "plan", "query", "refresh", "test"];
+
+impl Deployment {
+    /// Like [`run`](Self::run), with `args` after the subcommand. The first stack that fails gives the status.
+    #[doc(hidden)]
+    pub fn attach(&self, operation: &Operation, args: &[OsString]) -> Result<u8> {
+        let (summary, console) = (run(self, operation, args, Audience::Terminal)?, Console::direct());
+        if self.engine.interrupts.any()
+            && let Some(skipped) = summary.stacks.iter().find(|stack| matches!(stack.outcome, Outcome::Skipped))
+        {
+            console.say(&format!("error: {}", Error::Interrupted { stack: skipped.name.clone() }));
+        }
+        if self.program.stacks.len() > 1 {
+            console.say(&format!("\n{summary}"));
+        } else if let Some(left) = summary.left_to_plan() {
+            console.say(&left);
+        }
+
+        let is_detailed =
+            operation.plans() && Arguments::new(&self.engine.environment, "plan", args)?.is_on("detailed-exitcode");
+        Ok(match summary.errors().next() {
+            // A Go program that crashes ends with 2 too.
+            Some(Error::Failed { status, .. }) if code(*status) != HAS_CHANGES => code(*status),
+            _ if !summary.is_complete() => FAILED,
+            _ if is_detailed && summary.has_changes() => HAS_CHANGES,
+            _ => 0,
+        })
+    }
+
+    /// Prints the outputs of each stack. If `args` name an output, only the stacks that have it are asked.
+    #[doc(hidden)]
+    pub fn attach_output(&self, args: &[OsString]) -> Result<u8> {
+        let (arguments, console) = (Arguments::new(&self.engine.environment, "output", args)?, Console::direct());
+        let named = arguments.operands().next().map(OsStr::to_string_lossy);
+        let having =
+            Vec::from_iter(self.selected().filter(|it| named.as_ref().is_some_and(|name| has_output(it, name))));
+        let stacks = if having.is_empty() { self.selected().collect() } else { having };
+        if arguments.is_on("raw") && stacks.len() > 1 {
+            return Err(Error::refused("with -raw the stacks' values would run together; name one stack"));
+        }
+        let context = Context::new(self, arguments.clone())?;
+        context.variables.check(&stacks)?;
+        for stack in &stacks {
+            if stacks.len() > 1 {
+                console.announce("output", stack);
+            }
+            let ready = match context.ready(stack, &console) {
+                Err(Error::Failed { status, .. }) => return Ok(code(status)),
+                ready => ready?,
+            };
+            let own = ready.early_variables.and(&arguments.keeping(|it| !it.sets_variables()));
+            let printed = match ready.folder.query("output", &own) {
+                Err(error @ Error::Failed { status, .. }) => {
+                    console.say(&format!("error: {error}"));
+                    return Ok(code(status));
+                }
+                printed => printed?,
+            };
+            let printed = match (&named, arguments.is_on("json")) {
+                (Some(_), _) => printed,
+                (None, true) => {
+                    without_links_in_json(&printed).map_err(|it| ready.folder.unreadable("output", it))? + "\n"
+                }
+                (None, false) => without_links_in_text(&printed),
+            };
+            // A reader that has seen enough, such as `head`, is no error.
+            _ = io::stdout().write_all(printed.as_bytes()).and_then(|()| io::stdout().flush());
+        }
+        Ok(0)
+    }
+
+    /// Whether a selected stack has an output of this name, and no stack has the name.
+    #[doc(hidden)]
+    pub fn means_output(&self, name: &str) -> bool {
+        self.program.find(name).is_none() && self.selected().any(|stack| has_output(stack, name))
+    }
+
+    /// Like [`exec`](Self::exec), in the one stack that is selected.
+    #[doc(hidden)]
+    pub fn attach_exec(&self, args: &[OsString]) -> Result<u8> {
+        // The streams are handed over as they are: values are data, whatever they look like, and `console` wants a terminal.
+        self.execute(self.only_stack("exec")?, args, &Console::direct(), |folder| {
+            let engine = folder.start_as_given(args, Input::Inherited, Streams::Inherited)?;
+            engine.follow(|_, _| {}).map(code).map_err(|cause| folder.io_error("exec", cause))
+        })
+    }
+
+    /// Like [`inputs`](Self::inputs), for the one stack that is selected.
+    #[doc(hidden)]
+    pub fn attach_inputs(&self, args: &[OsString]) -> Result<Vec<PathBuf>> {
+        self.write_inputs(self.only_stack("inputs")?, args, &Console::direct())
+    }
+
+    fn only_stack(&self, command: &str) -> Result<&Stack> {
+        match Vec::from_iter(self.selected())[..] {
+            [stack] => Ok(stack),
+            ref stacks => {
+                let names = Vec::from_iter(stacks.iter().map(|stack| stack.name.as_str())).join(", ");
+                Err(Error::refused(format!("{command} works on one stack; name one of {names}")))
+            }
+        }
+    }
+
+    pub(super) fn write_inputs(
+        &self,
+        stack: &Stack,
+        args: &[impl AsRef<OsStr>],
+        console: &Console,
+    ) -> Result<Vec<PathBuf>> {
+        let alone = self.clone().only(&[&stack.name])?;
+        let context = Context::new(&alone, Arguments::of(args))?;
+        Ok(added_inputs(&context, alone.program.stack(&stack.name)?, console, false)?.keep())
+    }
+
+    /// Has `action` run a command of the user's own, after the `init` and with the variables that it needs.
+    pub(super) fn execute<T>(
+        &self,
+        stack: &Stack,
+        words: &[impl AsRef<OsStr>],
+        console: &Console,
+        action: impl FnOnce(&Folder) -> Result<T>,
+    ) -> Result<T> {
+        let subcommand = words.first().map(|word| word.as_ref().to_string_lossy()).unwrap_or_default();
+        let arguments = Arguments::new(&stack.environment, &subcommand, words)?;
+        // A pipe can be read only once, and that is for the command itself.
+        let can_be_read_again =
+            |it: &Argument| it.value_of("var-file").is_none_or(|file| stack.path.join(file).is_file());
+        let alone = self.clone().only(&[&stack.name])?;
+        let context = Context::new(&alone, arguments.keeping(|it| it.sets_variables() && can_be_read_again(it)))?;
+        let (stack, mut folder) = (alone.program.stack(&stack.name)?, stack.folder(&self.engine));
+        match &*subcommand {
+            "init" => context.installer.make_way(stack)?,
+            "fmt" | "version" | "login" | "logout" => {}
+            _ => match context.ready(stack, console) {
+                // The command may be the remedy, as `workspace new` and `force-unlock` are.
+                Err(Error::Failed { .. }) if !console.is_captured() && !EVALUATING.contains(&&*subcommand) => {
+                    console.say("warning: `init` failed; the command is run all the same");
+                }
+                ready => drop(ready?),
+            },
+        }
+        let mut _inputs = None;
+        if EVALUATING.contains(&&*subcommand) {
+            let variable = format!("TF_CLI_ARGS_{subcommand}");
+            let own = Arguments::in_variable(&stack.environment, &variable)?;
+            folder = folder
+                .with_env(&variable, context.variables.of(stack, &context.scratch)?.project_files.and(&own).quoted());
+            _inputs = Some(added_inputs(&context, stack, console, subcommand == "destroy")?);
+        }
+        stack.proceed(&self.engine)?;
+        let outcome = action(&folder).map_err(|error| stack.annotated(error));
+        stack.keep_workspace().and(outcome)
+    }
+}
+
+/// Writes the values that the stack's sources have applied into its folder.
+fn added_inputs<'a>(context: &Context<'a>, stack: &'a Stack, console: &Console, destroys: bool) -> Result<AddedFiles> {
+    let inputs = match stack.reads.is_empty() {
+        true => Default::default(),
+        false => context.applied_inputs(&context.ready(stack, console)?)?,
+    };
+    if inputs.missing().any(|read| !destroys || read.configures_provider) {
+        return Err(Error::Waiting { stack: stack.name.clone(), sources: inputs.waits_for() });
+    }
+    AddedFiles::write(stack, &context.cache, &inputs.files())
+}
+
+fn has_output(stack: &Stack, name: &str) -> bool {
+    stack.declares(&Address::of_names(["output", name]))
+}
+
+fn code(status: ExitStatus) -> u8 {
+    status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(FAILED)
+}

@@ -1,0 +1,165 @@
+//! What is judged once, before any stack starts. An error ends the command with nothing done.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Run;
+use super::applying::ERRORED_STATE;
+use crate::console::Console;
+use crate::files::{locked, resolved};
+use crate::init::Purpose;
+use crate::judge::named::Named;
+use crate::judge::{guarded, ownership, variables};
+use crate::ledger::check_declared_places;
+use crate::program::{Backend, Stack, names_a_state};
+use crate::report::{Error, Result, shell_word};
+
+/// An argument of which only a plan can tell whether it names something.
+pub struct Unconfirmed<'a> {
+    pub named: Named,
+    /// The stacks whose plans may yet have it.
+    pub candidates: BTreeSet<&'a str>,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn judge_program(&self, is_whole_program: bool) -> Result<()> {
+        let program = self.context.program;
+        check_declared_places(program)?;
+        let kept = self.stacks.iter().filter(|stack| !self.mode(stack).destroys);
+        let kept = Vec::from_iter(kept.map(|stack| stack.name.as_str()));
+        ownership::check_dropped(&self.ledger.dropped, &kept, is_whole_program && !kept.is_empty())?;
+        self.ledger.dropped.iter().for_each(|dropped| self.console.say(&format!("warning: {dropped}")));
+        for stack in &self.stacks {
+            check_folder(stack, program.state_folder.is_some())?;
+            let given = self.context.variables.of(stack, &self.context.scratch)?;
+            variables::check(&stack.name, &self.ledger.variables(stack), &given.origins)?;
+        }
+        self.check_given_places()?;
+        self.check_named()?;
+        self.check_dependents()?;
+        self.check_guards_ahead()
+    }
+
+    /// Refuses two stacks that `-backend-config` or the environment gives one state. That is judged again after each
+    /// stack's `init`, which would by then have left the mistake in its data folder.
+    fn check_given_places(&self) -> Result<()> {
+        let mut users = HashMap::new();
+        for stack in &self.stacks {
+            let init = self.context.installer.arguments_for(stack, Purpose::Work);
+            // What an earlier `init` was given may still hold.
+            let is_certain =
+                init.values("backend-config").next().is_some() || !Backend::record(&stack.data_folder).exists();
+            if let Some(backend) = stack.configured_backend().completed(&init, &stack.path)
+                && let Some(state) = backend.state_id(&stack.path, &stack.environment, &stack.workspace()?)
+                && is_certain
+                && !backend.is_computed()
+                && names_a_state(&state.backend, &state.place)
+                && let Some(first) = users.insert(state.to_string(), &stack.name)
+            {
+                return Err(ownership::shared(first, &stack.name, &state));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_named(&self) -> Result<()> {
+        let all = Named::all(&self.context.arguments)?;
+        if all.is_empty() {
+            return Ok(());
+        }
+        let declared =
+            Vec::from_iter(self.stacks.iter().map(|it| (it.name.as_str(), it.with_local_modules().declarations)));
+        let mut held = None;
+        for named in all.into_iter().filter(|named| declared.iter().all(|(_, it)| named.needs_plan(it))) {
+            let mut candidates =
+                BTreeSet::from_iter(declared.iter().filter(|(_, it)| named.may_be_in(it)).map(|it| it.0));
+            if candidates.is_empty() {
+                let blocks =
+                    |stack: &&'a Stack| Ok((&*stack.name, self.context.ready(stack, &self.console)?.state()?.blocks()));
+                let held: &Vec<_> = match &mut held {
+                    Some(held) => held,
+                    None => held.insert(self.stacks.iter().map(blocks).collect::<Result<_>>()?),
+                };
+                candidates.extend(held.iter().filter(|(_, blocks)| named.is_in_state(blocks)).map(|it| it.0));
+            }
+            if candidates.is_empty() {
+                return Err(named.refusal(&Vec::from_iter(declared.iter().map(|it| it.0))));
+            }
+            locked(&self.unconfirmed).push(Unconfirmed { named, candidates });
+        }
+        Ok(())
+    }
+
+    /// Refuses to destroy a stack under a deployed one that depends on it and is not destroyed too.
+    fn check_dependents(&self) -> Result<()> {
+        let is_destroyed = |stack: &Stack| self.context.is_selected(stack) && self.mode(stack).destroys;
+        for dependent in &self.context.program.stacks {
+            let needed = dependent.depends_on.iter().filter_map(|name| self.context.program.find(name));
+            for needed in needed.filter(|needed| is_destroyed(needed)) {
+                // A workspace reads the one that has its name, unless the program names another.
+                let choice = dependent.source_choices.iter().find(|it| it.stack == needed.name);
+                let (selected, destroyed) = (dependent.workspace()?, needed.workspace()?);
+                let workspace = match choice.and_then(|choice| choice.workspace.as_ref()) {
+                    Some(named) if *named != destroyed => continue,
+                    Some(_) => &selected,
+                    None => &destroyed,
+                };
+                if is_destroyed(dependent) && *workspace == selected {
+                    continue;
+                }
+                let Some(ready) = self.context.ready(dependent, &Console::Captured)?.in_workspace(workspace)? else {
+                    continue;
+                };
+                if ready.state()?.blocks().is_empty() || (is_destroyed(dependent) && ready.workspace == selected) {
+                    continue;
+                }
+                let (stack, dependent) = (needed.name.clone(), dependent.name.clone());
+                return Err(match ready.workspace == selected {
+                    true => Error::StillNeeded { stack, dependent },
+                    false => Error::refused(format!(
+                        "the stack {dependent:?} is deployed in the workspace {workspace:?} and depends on {stack:?} there, \
+                         but has {selected:?} selected; set TF_WORKSPACE, and destroy both"
+                    )),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// A guarded resource may have gone to a stack that comes earlier, and that would make it a second time.
+    fn check_guards_ahead(&self) -> Result<()> {
+        for stack in self.stacks.iter().skip(1).filter(|stack| self.operation.applies() && self.mode(stack).is_whole())
+        {
+            let declarations = stack.with_local_modules().declarations;
+            let listed = self.ledger.guarded(stack, &declarations)?;
+            if !guarded::orphaned(&listed, &listed, &declarations).is_empty() {
+                self.judge_state(&self.context.ready(stack, &self.console)?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Refuses a folder in which the engine would find what a fresh clone lacks, or miss a part of the state.
+fn check_folder(stack: &Stack, is_in_project: bool) -> Result<()> {
+    if is_in_project && let Some(file) = stack.foreign_file() {
+        return Err(Error::file(&file)(
+            "the program did not write it, so a fresh clone would deploy something else. Write it in Rust, or bring it along \
+             with `copy_files`, and delete it here. A file of variables may also lie beside Cargo.toml",
+        ));
+    }
+    if stack.has_copied_backend && stack.local_state.is_some() {
+        let name = &stack.name;
+        return Err(Error::refused(format!(
+            "a copied file of the stack {name:?} has a backend; declare it with `stack.backend`"
+        )));
+    }
+    let mut errored = stack.state_folder.iter().chain([&stack.path]).map(|folder| folder.join(ERRORED_STATE));
+    errored.find(|file| file.exists()).map_or(Ok(()), |file| {
+        Err(Error::file(&file)(format!(
+            "the engine could not save this state, so the backend's lacks what an apply has done. Run `terrabind exec {} -- \
+             state push {}`, and then delete the file",
+            shell_word(&stack.name),
+            shell_word(&resolved(&file).to_string_lossy())
+        )))
+    })
+}

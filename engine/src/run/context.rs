@@ -1,0 +1,158 @@
+//! What any command over a program's stacks works with, and one stack once it is ready for the engine.
+
+use std::collections::BTreeSet;
+
+use super::Deployment;
+use super::added_files::AddedFiles;
+use super::variables::{Given, Variables};
+use crate::console::Console;
+use crate::files::{Cache, Scratch, resolved};
+use crate::init::{Installer, Purpose};
+use crate::plan::{Outputs, StoredState};
+use crate::process::{Arguments, Engine, Folder};
+use crate::program::{Backend, Declarations, LOCAL, Program, Stack, StateId, installed_modules};
+use crate::report::{Error, Result};
+
+pub struct Context<'a> {
+    pub program: &'a Program,
+    pub engine: &'a Engine,
+    /// The names of the stacks that the command is for.
+    pub selected: BTreeSet<&'a str>,
+    /// The command's, as they were given.
+    pub arguments: Arguments,
+    pub variables: Variables,
+    pub installer: Installer<'a>,
+    pub cache: Cache,
+    pub scratch: Scratch,
+}
+
+/// A stack that has had its `init`.
+pub struct Ready<'a> {
+    pub stack: &'a Stack,
+    pub folder: Folder,
+    /// With those of all its modules.
+    pub declarations: Declarations,
+    pub variables: Given,
+    /// The variables if the engine needs them even to reach the state, and otherwise none.
+    pub early_variables: Arguments,
+    pub backend: Backend,
+    pub workspace: String,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(deployment: &'a Deployment, arguments: Arguments) -> Result<Self> {
+        let (program, engine, cache) = (&*deployment.program, &deployment.engine, Cache::of(&deployment.program.root));
+        program.stacks.iter().try_for_each(|stack| AddedFiles::sweep(stack, &cache))?;
+        let project = resolved(&deployment.ledger.project);
+        let has_package = project != resolved(&program.root);
+        Ok(Self {
+            program,
+            engine,
+            selected: deployment.selected().map(|stack| stack.name.as_str()).collect(),
+            variables: Variables::new(&arguments, has_package.then_some(&project)),
+            arguments,
+            installer: Installer::new(program, engine, &deployment.init_args.0)?,
+            scratch: cache.scratch()?,
+            cache,
+        })
+    }
+
+    pub fn is_selected(&self, stack: &Stack) -> bool {
+        self.selected.contains(stack.name.as_str())
+    }
+
+    pub fn ready(&self, stack: &'a Stack, console: &Console) -> Result<Ready<'a>> {
+        self.ready_for(stack, if self.is_selected(stack) { Purpose::Work } else { Purpose::Reading }, console)
+    }
+
+    pub fn ready_for(&self, stack: &'a Stack, purpose: Purpose, console: &Console) -> Result<Ready<'a>> {
+        check_state_has_moved(stack)?;
+        let variables = self.variables.of(stack, &self.scratch)?;
+        let folder = self.installer.prepare(stack, purpose, &variables.all(), console)?;
+        let whole = stack.with_installed_modules(&installed_modules(&folder.data_folder()))?;
+        let own_arguments = if self.is_selected(stack) { self.arguments.clone() } else { Arguments::default() };
+        Ok(Ready {
+            early_variables: if stack.reads_variables_early(&whole) { variables.all() } else { Arguments::default() },
+            backend: stack.backend_in_use(&folder, &own_arguments),
+            workspace: stack.workspace()?,
+            declarations: whole.declarations,
+            stack,
+            folder,
+            variables,
+        })
+    }
+}
+
+/// Synthesis takes a state out of the output. One that was put there since must not be passed over.
+fn check_state_has_moved(stack: &Stack) -> Result<()> {
+    if stack.local_state.is_none() {
+        return Ok(());
+    }
+    let (declared, workspace) =
+        (stack.declared_backend().cloned().unwrap_or_else(|| Backend::new(LOCAL)), stack.workspace()?);
+    let [before, now] =
+        [declared, stack.configured_backend()].map(|it| resolved(&it.local_file(&stack.path, &workspace)));
+    if before != now && before.metadata().is_ok_and(|file| file.len() > 0) {
+        return Err(Error::file(&before)("this state has yet to be moved out of the output; run `terrabind synth`"));
+    }
+    Ok(())
+}
+
+impl Ready<'_> {
+    pub fn state_id(&self) -> Option<StateId> {
+        self.backend.state_id(&self.stack.path, &self.stack.environment, &self.workspace)
+    }
+
+    /// The same stack in another workspace, unless its backend has none of that name. Some would create it if asked.
+    pub fn in_workspace(mut self, workspace: &str) -> Result<Option<Self>> {
+        if workspace == self.workspace || self.backend.has_one_state() {
+            return Ok(Some(self));
+        }
+        if !self.workspaces()?.iter().any(|name| name == workspace) {
+            return Ok(None);
+        }
+        (self.folder, self.workspace) = (self.folder.with_env("TF_WORKSPACE", workspace), workspace.to_owned());
+        Ok(Some(self))
+    }
+
+    fn workspaces(&self) -> Result<Vec<String>> {
+        let listed = self.folder.query_text("workspace list", &self.early_variables, &[] as &[&str])?;
+        // The selected one has a star, and notes follow a blank line.
+        let lines = listed.lines().take_while(|line| !line.is_empty());
+        Ok(lines.filter_map(|line| line.get(2..)).map(str::to_owned).collect())
+    }
+
+    pub fn outputs(&self) -> Result<Outputs> {
+        let mut words = vec!["-json".to_owned(), "-no-color".to_owned()];
+        words.extend(self.backend.state_option().map(|file| format!("-state={}", file.display())));
+        let json =
+            self.folder.query_json("output", &self.early_variables, &words).map_err(|it| self.stack.annotated(it))?;
+        self.folder.parse("output", &json)
+    }
+
+    pub fn state(&self) -> Result<StoredState> {
+        match self.backend.state_option().map(|file| self.stack.path.join(file)) {
+            // `state pull` does not take that option.
+            Some(file) if file.exists() => {
+                let bytes = std::fs::read(&file).map_err(Error::file(&file))?;
+                StoredState::parse(&bytes).ok_or_else(|| Error::file(&file)("it cannot be read as a state"))
+            }
+            Some(_) => Ok(StoredState::default()),
+            None => StoredState::pull(&self.folder, &self.early_variables).map_err(|error| self.stack.annotated(error)),
+        }
+    }
+
+    /// Whether any workspace but this one holds an object.
+    pub fn is_deployed_elsewhere(&self) -> Result<bool> {
+        let others = if self.backend.has_one_state() { Vec::new() } else { self.workspaces()? };
+        for name in others.iter().filter(|name| **name != self.workspace) {
+            if !StoredState::pull(&self.folder.with_env("TF_WORKSPACE", name), &self.early_variables)?
+                .blocks()
+                .is_empty()
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

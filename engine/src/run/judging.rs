@@ -1,0 +1,173 @@
+//! Gathers the data that the [rules](crate::judge) need for one stack.
+
+use std::collections::BTreeSet;
+
+use super::Run;
+use super::context::Ready;
+use crate::address::Address;
+use crate::console::Console;
+use crate::files::{locked, resolved};
+use crate::judge::{guarded, ownership};
+use crate::link::{Planned, dropped_readers, still_held};
+use crate::plan::{Object, PlanJson, likely_renames};
+use crate::program::{LOCAL, Stack};
+use crate::report::{Error, Remark, Result, StackSummary, plain, shell_word};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    GoOn,
+    /// Another stack has to come first.
+    Defer,
+}
+
+impl<'a> Run<'a> {
+    /// Refuses a state that would lie in the output, or that another stack of the run has.
+    pub(super) fn judge_place(&self, ready: &Ready<'a>) -> Result<()> {
+        let (stack, program) = (ready.stack, self.context.program);
+        let written = self.context.arguments.file("state-out").map(|file| stack.path.join(file));
+        let files = [ready.backend.local_file(&stack.path, &ready.workspace)].into_iter().chain(written.clone());
+        if ready.backend.kind == LOCAL
+            && program.state_folder.is_some()
+            && let Some(file) = files.map(|file| resolved(&file)).find(|file| file.starts_with(resolved(&program.root)))
+        {
+            return Err(Error::file(&file)(
+                "a state in the output folder is lost with it; give it an absolute path elsewhere",
+            ));
+        }
+        if written.is_some()
+            && let Some(reader) = self.stacks.iter().find(|it| it.sources().contains(&*stack.name))
+        {
+            let (name, reader) = (&stack.name, &reader.name);
+            return Err(Error::refused(format!(
+                "with -state-out, {reader:?} would read the old state of {name:?}; name one stack"
+            )));
+        }
+        let Some(state) = ready.state_id() else { return Ok(()) };
+        match locked(&self.states).insert(state.to_string(), &stack.name) {
+            Some(first) if first != stack.name => Err(ownership::shared(first, &stack.name, &state)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn judge_plan(&self, ready: &Ready<'a>, plan: &PlanJson, result: &mut StackSummary) -> Result<Verdict> {
+        let (stack, state) = (ready.stack, ready.state_id());
+        self.check_unchanged(stack)?;
+        if let Some(state) = &state
+            && self.ledger.expects(state)
+            && plan.objects_before().is_empty()
+            && !ready.state()?.was_applied()
+        {
+            return Err(ownership::missing(&stack.name, state));
+        }
+        if let Some(owner) = self.ledger.other_owner(stack, state.as_ref()) {
+            ownership::check_takeover(&stack.name, &owner, plan)?;
+        }
+        let listed = self.ledger.guarded(stack, &ready.declarations)?;
+        let destroyed = guarded::destroyed_by(plan, self.mode(stack).destroys, &listed, &ready.declarations);
+        if !destroyed.is_empty() {
+            return Err(guarded::refusal(&stack.name, &destroyed, &ready.declarations, &plan.likely_renames(stack)));
+        }
+        self.confirm_named(ready, Some(plan))?;
+        self.judge_former_readers(ready, plan, result)
+    }
+
+    /// Judges a stack that has no plan to read, by the addresses in its state.
+    pub(super) fn judge_state(&self, ready: &Ready<'a>) -> Result<()> {
+        let (stack, id, declarations) = (ready.stack, ready.state_id(), &ready.declarations);
+        self.check_unchanged(stack)?;
+        let (listed, owner) = (self.ledger.guarded(stack, declarations)?, self.ledger.other_owner(stack, id.as_ref()));
+        let expected = id.filter(|id| self.ledger.expects(id));
+        if expected.is_some() || owner.is_some() || !guarded::orphaned(&listed, &listed, declarations).is_empty() {
+            let state = ready.state()?;
+            let held = state.blocks();
+            if let Some(id) = expected.filter(|_| !state.was_applied()) {
+                return Err(ownership::missing(&stack.name, &id));
+            }
+            if let Some(owner) = owner.filter(|_| !held.is_empty()) {
+                return Err(ownership::taken_over(
+                    &stack.name,
+                    &owner,
+                    "there is no plan to tell what would become of it",
+                ));
+            }
+            let orphaned = guarded::orphaned(&held, &listed, declarations);
+            if !orphaned.is_empty() && !self.mode(stack).is_refresh_only {
+                let new =
+                    declarations.blocks.keys().filter(|it| listed.contains(it) && !held.contains(it)).map(Object::at);
+                let gone = Vec::from_iter(orphaned.iter().copied().map(Object::at));
+                let renames = likely_renames(stack, &gone, &Vec::from_iter(new));
+                return Err(guarded::refusal(&stack.name, &orphaned, declarations, &renames));
+            }
+        }
+        self.confirm_named(ready, None)
+    }
+
+    /// Another command may synthesize while this run is under way, and from another program.
+    fn check_unchanged(&self, stack: &Stack) -> Result<()> {
+        match stack.is_as_synthesized() {
+            true => Ok(()),
+            false => Err(Error::refused(format!(
+                "another synthesis has changed {} since this run began. Run the command again",
+                stack.path.display()
+            ))),
+        }
+    }
+
+    /// The last stack that might have what an argument names is refused if it does not.
+    fn confirm_named(&self, ready: &Ready, plan: Option<&PlanJson>) -> Result<()> {
+        let (mut unconfirmed, name) = (locked(&self.unconfirmed), ready.stack.name.as_str());
+        unconfirmed.retain_mut(|it| {
+            let is_found = |plan| !it.named.needs_plan(&ready.declarations) || it.named.is_in_plan(plan);
+            !(it.candidates.remove(name) && plan.is_none_or(is_found))
+        });
+        let lost = unconfirmed.iter().find(|it| it.candidates.is_empty());
+        lost.map_or(Ok(()), |it| Err(it.named.refusal(&Vec::from_iter(self.stacks.iter().map(|it| it.name.as_str())))))
+    }
+
+    /// A stack that has stopped reading an object must be applied before that object is destroyed.
+    fn judge_former_readers(&self, ready: &Ready<'a>, plan: &PlanJson, result: &mut StackSummary) -> Result<Verdict> {
+        let (source, program, mut verdict) = (ready.stack, self.context.program, Verdict::GoOn);
+        if !plan.resource_changes.iter().any(|change| change.destroys()) {
+            return Ok(verdict);
+        }
+        let unreadable = |error| ready.folder.unreadable("show", error);
+        let names = &dropped_readers(plan, source, program).map_err(unreadable)? | &self.ledger.former_readers(source);
+        for reader in names.iter().filter_map(|name| program.find(name)) {
+            let state = self.context.ready(reader, &Console::Captured)?.in_workspace(&ready.workspace)?;
+            let outputs = state.map(|state| state.outputs()).transpose()?.unwrap_or_default();
+            let Some(held) = still_held(plan, source, reader, &outputs).map_err(unreadable)? else { continue };
+            self.check_can_let_go(source, plan, reader, held)?;
+            self.note(source, result, Remark::FollowsFormerReader(reader.name.clone()));
+            if self.operation.applies() {
+                locked(&self.order).reverse(source, reader, program);
+                verdict = Verdict::Defer;
+            }
+        }
+        Ok(verdict)
+    }
+
+    fn check_can_let_go(&self, source: &Stack, plan: &PlanJson, reader: &Stack, held: &Address) -> Result<()> {
+        let found = format!(
+            "the stack {:?} would destroy {}, which {:?} was last applied with",
+            source.name,
+            plain(&held.to_string()),
+            reader.name
+        );
+        let has_had_its_turn = self.operation.applies() && self.has_ended(&reader.name);
+        if !self.context.is_selected(reader) || has_had_its_turn {
+            let name = shell_word(&reader.name);
+            return Err(Error::refused(format!("{found}. Have that let go first: `terrabind apply {name}`")));
+        }
+        let (planned, program) = (Planned::of(plan), self.context.program);
+        let earlier = BTreeSet::from_iter(program.with_dependencies(&reader.name));
+        let mut reads = earlier.iter().filter_map(|name| program.find(name)).flat_map(|stack| &stack.reads);
+        match reads.find(|read| read.stack == source.name && planned.changes(read)) {
+            Some(read) if !self.mode(source).destroys => Err(Error::refused(format!(
+                "{found}. That stack must let go first, but it also needs the new value of {}. Make two changes: keep {held} \
+                 in the first, and take it out in the second",
+                plain(&read.path)
+            ))),
+            _ => Ok(()),
+        }
+    }
+}

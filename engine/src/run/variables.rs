@@ -1,0 +1,125 @@
+//! The values of variables that each stack gets.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use crate::files::{self, Scratch, children, locked};
+use crate::process::{Argument, Arguments};
+use crate::program::{Stack, is_loaded_by_itself, variables_in};
+use crate::report::{Error, Result};
+
+/// Those of one command.
+pub struct Variables {
+    /// The `-var` and `-var-file` among its arguments.
+    arguments: Arguments,
+    /// The files beside `Cargo.toml` that an engine would load if it ran there, in the engines' order.
+    project_files: Vec<PathBuf>,
+    read: Mutex<HashMap<PathBuf, VariableFile>>,
+}
+
+#[derive(Clone)]
+struct VariableFile {
+    /// Where the engine is to read it.
+    path: PathBuf,
+    names: BTreeSet<String>,
+}
+
+/// Those of one stack.
+#[derive(Default)]
+pub struct Given {
+    pub project_files: Arguments,
+    pub arguments: Arguments,
+    /// By name, where each value comes from, be that the environment or a copied file.
+    pub origins: BTreeMap<String, String>,
+}
+
+impl Given {
+    pub fn all(&self) -> Arguments {
+        self.project_files.and(&self.arguments)
+    }
+}
+
+impl Variables {
+    /// `project` is the folder of the program's `Cargo.toml`.
+    pub fn new(arguments: &Arguments, project: Option<&Path>) -> Self {
+        let is_loaded =
+            |file: &PathBuf| file.file_name().is_some_and(|name| is_loaded_by_itself(&name.to_string_lossy()));
+        let mut project_files = Vec::from_iter(project.into_iter().flat_map(children).filter(is_loaded));
+        project_files
+            .sort_by_key(|file| !file.ends_with("terraform.tfvars") && !file.ends_with("terraform.tfvars.json"));
+        Self { arguments: arguments.keeping(Argument::sets_variables), project_files, read: Mutex::default() }
+    }
+
+    /// Refuses a `-var` that would reach none of the `stacks`.
+    pub fn check(&self, stacks: &[&Stack]) -> Result<()> {
+        for argument in self.arguments.iter().filter(|it| it.is("var")) {
+            let name =
+                argument.variable().ok_or_else(|| Error::refused("-var takes NAME=VALUE, and one has no `=`"))?;
+            if !stacks.iter().any(|stack| stack.root.declarations.has_variable(name)) {
+                let names = Vec::from_iter(stacks.iter().map(|stack| stack.name.as_str())).join(", ");
+                return Err(Error::refused(format!(
+                    "-var names var.{name}, which none of the stacks {names} declares"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// A `-var` and a project's file reach the stacks that declare what they set. A `-var-file` reaches every stack.
+    pub fn of(&self, stack: &Stack, scratch: &Scratch) -> Result<Given> {
+        let (mut given, declarations) = (Given::default(), &stack.root.declarations);
+        for name in stack.environment.vars().into_keys().filter_map(|name| name.into_string().ok()) {
+            given.origins.extend(name.strip_prefix("TF_VAR_").map(|variable| (variable.to_owned(), name.clone())));
+        }
+        let mut take = |file: &Path| -> Result<VariableFile> {
+            let read = self.read(file, scratch)?;
+            given.origins.extend(read.names.iter().map(|name| (name.clone(), file.display().to_string())));
+            Ok(read)
+        };
+        for copy in stack.copies.iter().filter(|name| is_loaded_by_itself(name)) {
+            take(&stack.path.join(copy))?;
+        }
+        let (mut project_files, mut arguments) = (Vec::new(), Vec::new());
+        for file in &self.project_files {
+            let read = take(file)?;
+            if read.names.iter().any(|name| declarations.has_variable(name)) {
+                project_files.extend(["-var-file".into(), read.path]);
+            }
+        }
+        for argument in self.arguments.iter() {
+            if let Some(file) = argument.value_of("var-file") {
+                arguments.push(argument.with_file(&take(&stack.path.join(file))?.path));
+            } else if argument.variable().is_none_or(|name| declarations.has_variable(name)) {
+                arguments.push(argument.clone());
+            }
+        }
+        given
+            .origins
+            .extend(self.arguments.iter().filter_map(|it| Some((it.variable()?.to_owned(), "-var".to_owned()))));
+        Ok(Given {
+            project_files: Arguments::hidden(&project_files),
+            arguments: arguments.into_iter().collect(),
+            ..given
+        })
+    }
+
+    /// The engine gets a private copy of a pipe, which can be read only once, and of a file that is not plain UTF-8.
+    fn read(&self, file: &Path, scratch: &Scratch) -> Result<VariableFile> {
+        let (file, mut read) = (&std::path::absolute(file).map_err(Error::file(file))?, locked(&self.read));
+        if let Some(known) = read.get(file) {
+            return Ok(known.clone());
+        }
+        let bytes = fs::read(file).map_err(Error::file(file))?;
+        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        let mut path = file.clone();
+        if !file.is_file() || (text.as_bytes() != bytes && !is_damaged) {
+            // The name tells the engine whether it is JSON.
+            path = scratch.path(format!("variables-{}", read.len())).join(file.file_name().unwrap_or_default());
+            files::replace(&path, text.as_bytes())?;
+        }
+        let names = variables_in(if file.is_file() { file } else { &path })?;
+        Ok(read.entry(file.clone()).or_insert(VariableFile { path, names }).clone())
+    }
+}

@@ -1,0 +1,105 @@
+//! What a plan was made from. It lies within the plan, as the default of a variable, so it travels and is encrypted with it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::files::{HEADER, Stored};
+use crate::plan::PlanJson;
+use crate::program::{Place, Stack};
+use crate::report::{Error, Result, shell_word};
+
+const VARIABLE: &str = "terrabind_plan";
+
+/// What kind of plan it is, which its JSON does not say.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Mode {
+    pub destroys: bool,
+    pub is_refresh_only: bool,
+    pub is_targeted: bool,
+}
+
+impl Mode {
+    /// Whether an apply leaves the state as the program declares it.
+    pub fn is_whole(self) -> bool {
+        !self.is_refresh_only && !self.is_targeted
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PlanRecord {
+    pub stack: String,
+    pub mode: Mode,
+    pub configuration: String,
+    pub place: Place,
+    pub workspace: String,
+    /// That of the state.
+    pub serial: u64,
+    /// By variable, a digest of each value from another stack.
+    pub inputs: BTreeMap<String, Option<String>>,
+}
+
+impl Stored for PlanRecord {
+    const FORMAT_VERSION: u64 = 1;
+}
+
+impl PlanRecord {
+    /// The name and the text of the file that puts it into a plan.
+    pub fn file(&self) -> (&'static str, String) {
+        let configuration = json!({ "//": HEADER, "variable": { VARIABLE: { "default": self.to_json() } } });
+        ("terrabind-plan.tf.json", format!("{configuration:#}\n"))
+    }
+
+    pub fn of(plan: &PlanJson, stack: &Stack) -> Result<Self> {
+        let value = plan.variables.get(VARIABLE).and_then(|variable| variable.value.as_deref());
+        let record = value.and_then(|json| Self::from_json(&serde_json::from_str::<String>(json.get()).ok()?).ok());
+        record.ok_or_else(|| outdated(stack, "this terrabind did not make it, and cannot tell what it was made from"))
+    }
+
+    /// Refuses the plan unless it is of this stack, as the program is now.
+    pub fn check_program(&self, stack: &Stack) -> Result<()> {
+        if self.stack != stack.name {
+            let (owner, name) = (&self.stack, &stack.name);
+            return Err(Error::refused(format!(
+                "this is a plan of the stack {owner:?}, and would be applied to {name:?}"
+            )));
+        }
+        if self.configuration != stack.configuration_digest() {
+            return Err(outdated(stack, "the program, a local module or a copied file has changed"));
+        }
+        Ok(())
+    }
+
+    /// Refuses the plan unless the stack's state and inputs are `now` what they were.
+    pub fn check_current(&self, stack: &Stack, now: &Self) -> Result<()> {
+        let name = &stack.name;
+        if self.workspace != now.workspace {
+            return Err(Error::refused(format!(
+                "the plan of the stack {name:?} is for the workspace {:?}, but {:?} is selected; set TF_WORKSPACE, or run \
+                 `terrabind exec {} -- workspace select {}`",
+                self.workspace,
+                now.workspace,
+                shell_word(name),
+                shell_word(&self.workspace)
+            )));
+        }
+        if self.place != now.place {
+            return Err(outdated(stack, "it was made with other settings of the backend"));
+        }
+        if self.serial != now.serial {
+            return Err(outdated(stack, "its state has changed, as by an earlier apply of it"));
+        }
+        match stack.reads.iter().find(|read| self.inputs.get(&read.variable) != now.inputs.get(&read.variable)) {
+            Some(read) => Err(outdated(
+                stack,
+                &format!("{} of the stack {:?} is not as it was planned with", read.path, read.stack),
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+pub fn outdated(stack: &Stack, reason: &str) -> Error {
+    Error::OutdatedPlan { stack: stack.name.clone(), reason: reason.to_owned() }
+}

@@ -74,6 +74,7 @@ pub use stack::element::{Each, Element, Provider};
 pub use stack::meta::{MetaArguments, ProviderArguments};
 pub use stack::module::{Module, ModuleConfig};
 pub use stack::refactor::{Import, Removal, Removed};
+pub use stack::source_state::SourceState;
 pub use stack::values::{Output, Variable};
 pub use stack::view::ElementView;
 pub use stack::{Stack, backend, encryption, kinds as kind, provisioner};

@@ -19,14 +19,6 @@ pub enum WarningKind {
     StackInRoot,
     /// A copy has outlived its original, and was not removed since it has been changed.
     LeftoverCopy,
-    /// A backend's credential is copied into the state of a stack that reads from it.
-    CopiedCredential,
-    /// A stack whose state is not encrypted reads from one whose state is.
-    UnencryptedCopy,
-    /// `nonsensitive` uncovers the sensitive parts of a value from another stack.
-    UncoveredSecret,
-    /// A reader cannot tell the workspace or organization of its source. It stops synthesis if it would read itself.
-    UnlocatedSource,
     /// A local module is outside the folder that a remote run gets.
     ModuleNotUploaded,
     /// A provider is from the other engine's registry, so a module's short name for it means another provider.

@@ -1,14 +1,15 @@
-//! The outputs that carry a value to other stacks, and the expressions that read them.
+//! The outputs that carry a value out of its source.
 
+use super::crossings::Crossing;
+use super::projection::{bind, choose, marks, projected};
+use super::usage::Usage;
 use crate::expr::body::{Body, Key, Site};
-use crate::expr::layers::Layers;
 use crate::expr::node::{Form, Node};
 use crate::stack::declaration::Declaration;
 use crate::stack::grammar;
-use crate::stack::meta::conditions;
-use crate::{IntoValue, Kind, List, Reference, Token};
+use crate::{IntoValue, Kind, Stack};
 
-/// Whether the engine marks a value sensitive. It drops the mark on the way through the state.
+/// Whether the engine marks a value, or any part of it, as sensitive. The marks are lost on the way to the reader.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Secrecy {
     Plain,
@@ -18,84 +19,79 @@ pub enum Secrecy {
 }
 
 /// One value that crosses.
+///
+/// Its output holds `{ value = … }`, since the engine does not store a null output. It holds `{}` if the path leads
+/// nowhere, so that the path fails in the reader, which may guard it.
 #[derive(Clone)]
 pub struct Export {
     pub name: String,
     pub secrecy: Secrecy,
-}
-
-/// A function of the path alone, so that no other change to the program renames an output that is in use.
-pub fn output_name(path: &str) -> String {
-    let fnv = path.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    let words = path.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    format!("terrabind_{}_{fnv:08x}", words.collect::<Vec<_>>().join("_"))
+    /// If this is above zero, a sensitive output also has `marks`, which says where the marks within the value lie.
+    pub mark_levels: usize,
 }
 
 impl Export {
+    /// The name follows from what is exported alone, so that no other change to the program renames an output.
+    pub fn new(path: &str, usage: &Usage, secrecy: Secrecy) -> Self {
+        let marks = if usage.mark_levels == 0 { String::new() } else { format!(" marks {}", usage.mark_levels) };
+        let step = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+        let fnv = format!("{path}{usage}{marks}").bytes().fold(0x811c_9dc5, step);
+        let words = path.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let name = format!("terrabind_{}_{fnv:08x}", words.collect::<Vec<_>>().join("_"));
+        Self { name, secrecy, mark_levels: usage.mark_levels }
+    }
+
     /// An output is sensitive or not whatever its value is. So an undecided value has a second one, which the engine
     /// fills in place of the first if it finds a mark.
-    pub fn secret_name(&self) -> Option<String> {
-        (self.secrecy == Secrecy::Undecided).then(|| format!("{}_secret", self.name))
+    pub fn secret_name(&self) -> String {
+        format!("{}_secret", self.name)
     }
 
-    pub fn declare(&self, outputs: &mut Vec<Declaration>, path: &Node, site: Site) {
-        // The engine does not store a null output, but it does store null in an object.
-        let (value, nothing) = (Node::object([(Node::text("value"), path.clone())]), Node::object([]));
-        let can_fail = |step: &Node| match step.form() {
-            Some(Form::Member(member)) => !member.members().is_empty(),
-            form => matches!(form, Some(Form::Position | Form::Key | Form::Attribute(_))),
+    pub fn outputs(&self, source: &Stack, crossing: Crossing, usage: &Usage) -> Vec<Declaration> {
+        let Crossing { place, path, site, .. } = crossing;
+        let (nothing, can_fail) = (Node::object([]), can_fail(source, path));
+        let declare = |name: &str, value: Node, is_secret: bool| {
+            let value = if can_fail { Node::call("try", [value, nothing.clone()]) } else { value };
+            output(name, value, is_secret, site)
         };
-        let mut output = |name: &str, mut value: Node, fallback: Node, is_secret: bool| {
-            // A path that leads nowhere must fail where it is read, since the reader may guard it.
-            if Node::descendants([path]).any(can_fail) {
-                value = Node::call("try", [value, fallback]);
-            }
-            let mut body = Body::new(grammar::OUTPUT, site);
-            body.set(Key::of(grammar::OUTPUT, "value"), value, site);
-            body.put("sensitive", is_secret.then_some(true).node());
-            outputs.push(Declaration::new(Kind::Output, vec![name.into()], name.into(), body, site));
+        let value = if usage.is_whole { path.clone() } else { bind(path.clone(), |value| projected(value, usage)) };
+        let plain = Node::object([(Node::text("value"), value.clone())]);
+        let with_marks = |value: &Node| {
+            Node::object([(Node::text("value"), value.clone()), (Node::text("marks"), marks(value, self.mark_levels))])
         };
-        let Some(secret_name) = self.secret_name() else { return output(&self.name, value, nothing, false) };
-
-        // `jsonencode` brings inner marks to the surface, and `try` is for engines from before `issensitive`.
-        let is_marked = Node::call("issensitive", [Node::call("jsonencode", [path.clone()])]);
-        let which = Node::conditional(Node::call("try", [is_marked, false.node()]), 1.node(), 0.node());
-        // An index keeps the types and marks of the two apart, which a conditional would not.
-        output(&self.name, Node::list([value.clone(), nothing.clone()]).key(which.clone()), nothing, false);
-        output(&secret_name, Node::list([Node::Null, value]).key(which), Node::Null, true);
-    }
-
-    /// The value of the local that marks it again, if it needs one.
-    ///
-    /// An error shows the values that its expression names, so `sensitive(..)` at the place of use would be too late.
-    pub fn marked(&self, source: &Declaration) -> Option<Node> {
-        let output = |name: &str| format!("{}.outputs.{name}", source.address());
-        // The postcondition reports a missing output, and lets `destroy` go on.
-        let plain = [Node::word(output(&self.name)), Node::object([])];
-        match self.secret_name() {
-            // As one word, since it is no reason to hide the reader's own outputs.
-            Some(name) => {
-                Some(Node::call("try", [&[Node::word(format!("sensitive({})", output(&name)))], &plain[..]].concat()))
+        let secret = if self.mark_levels == 0 { plain.clone() } else { bind(value, with_marks) };
+        match self.secrecy {
+            Secrecy::Plain => vec![declare(&self.name, plain, false)],
+            Secrecy::Secret => vec![declare(&self.name, secret, true)],
+            Secrecy::Undecided => {
+                // `jsonencode` brings inner marks to the surface, and `try` is for engines from before `issensitive`.
+                let is_marked = Node::call("issensitive", [Node::call("jsonencode", [place.clone()])]);
+                let is_marked = Node::call("try", [is_marked, false.node()]);
+                vec![
+                    declare(&self.name, choose(is_marked.clone(), nothing.clone(), plain), false),
+                    declare(&self.secret_name(), choose(is_marked, secret, nothing.clone()), true),
+                ]
             }
-            None => (self.secrecy == Secrecy::Secret).then(|| Node::call("sensitive", [Node::call("try", plain)])),
         }
-    }
-
-    pub fn output_of(&self, source: Node) -> Node {
-        source.attribute("outputs", Layers::NONE).attribute(&self.name, Layers::NONE)
     }
 }
 
-/// Has the data source fail unless the state has these outputs. Otherwise a `try` in the reader would take an output
-/// that is not applied yet for a path that leads nowhere.
-pub fn require(source: &mut Declaration, outputs: Vec<&str>) {
-    let missing = Node::call("setsubtract", [outputs.node(), Node::call("keys", [Node::word("self.outputs")])]);
-    let is_applied = List::<Token<String>>::from_node(missing).length().eq(0);
-    let message = format!(
-        "This stack reads a value that the stack {:?} does not export yet. Apply that one first.",
-        source.name()
-    );
-    let (site, mut lifecycle) = (source.site, Body::new(grammar::LIFECYCLE, source.site));
-    lifecycle.put("postcondition", conditions((is_applied, message)));
-    source.body_mut().set(Key::of(grammar::RESOURCE_META, "lifecycle"), lifecycle.into_node(), site);
+pub fn output(name: &str, value: Node, is_secret: bool, site: Site) -> Declaration {
+    let mut body = Body::new(grammar::OUTPUT, site);
+    body.set(Key::of(grammar::OUTPUT, "value"), value, site);
+    body.put("sensitive", is_secret.then_some(true).node());
+    Declaration::new(Kind::Output, vec![name.into()], name.into(), body, site)
+}
+
+fn can_fail(source: &Stack, path: &Node) -> bool {
+    Node::descendants([path]).any(|step| match step.form() {
+        Some(Form::Member(member)) => !member.members().is_empty(),
+        // An element that is not enabled is null.
+        Some(Form::Element(id)) => {
+            let lifecycle = source.declaration(id).and_then(|element| element.body.meta("lifecycle"));
+            lifecycle.and_then(|it| it.part_named("enabled")).is_some_and(|enabled| enabled.is_set())
+        }
+        Some(Form::Call(function)) => function.name != "can",
+        form => matches!(form, Some(Form::Position | Form::Key | Form::Attribute(_) | Form::For { .. })),
+    })
 }

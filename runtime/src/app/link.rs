@@ -1,22 +1,23 @@
-//! Turns each crossing into an output of one stack and a read of remote state in the other.
+//! Turns each crossing into an output of its source and an input variable of its reader.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::crossings::{self, Argument, Crossing, Replace, Use};
+use super::crossings::{self, Crossing, Replace, Use};
 use super::exports::{self, Export, Secrecy};
-use super::marks::LostMarks;
-use super::remote_state::Reading;
-use super::{decryption, order};
-use crate::expr::body::Body;
+use super::flow::Flow;
+use super::inputs::Inputs;
+use super::marks::LoopMarks;
+use super::references::References;
+use super::usage::Usage;
+use super::{order, shared_variables, source_states};
+use crate::expr::body::{Entry, Site};
 use crate::expr::layers::Layers;
 use crate::expr::node::Node;
 use crate::output::Read;
 use crate::stack::declaration::Declaration;
-use crate::stack::grammar;
-use crate::storage::Storage;
 use crate::synth::Sensitivity;
-use crate::{Kind, Result, Stack, Warning};
+use crate::{Error, IntoValue, Kind, Problem, Result, Stack};
 
 /// A stack that holds no token of another, and its place in the output.
 pub struct Linked {
@@ -26,142 +27,193 @@ pub struct Linked {
     pub reads: Vec<Read>,
 }
 
-/// The stacks in the order of their dependencies, and the warnings about their links.
-pub fn link(stacks: &[Stack], folders: &[String]) -> Result<(Vec<Linked>, Vec<Warning>)> {
-    let needs: Vec<_> = (0..stacks.len()).map(|consumer| order::needs(stacks, consumer)).collect();
+/// The stacks in the order of their dependencies.
+pub fn link(stacks: &[Stack], folders: &[String]) -> Result<Vec<Linked>> {
+    let needs: Vec<_> = (0..stacks.len()).map(|reader| order::needs(stacks, reader)).collect();
     let order = order::sorted(stacks, &needs)?;
+    let flow = if needs.iter().all(BTreeMap::is_empty) { Flow::empty(stacks) } else { Flow::of(stacks) };
 
     let linked = Vec::from_iter(stacks.iter().map(|_| OnceCell::new()));
     let mut app = Linker {
         stacks,
-        folders,
+        references: HashMap::new(),
         certain: HashMap::new(),
-        outputs: vec![Vec::new(); stacks.len()],
-        exports: HashMap::new(),
         possible: Sensitivity::of_any_doubt(stacks),
-        warnings: Vec::new(),
+        outputs: vec![Vec::new(); stacks.len()],
+        exported: HashSet::new(),
+        problems: Vec::new(),
     };
-    // Producers come first, so a secret that they only pass on is known to be one.
-    let reads: Vec<_> = order.iter().map(|consumer| app.link(*consumer, &linked[*consumer])).collect();
+    // Sources come first, so a secret that they only pass on is known to be one.
+    let reads: Vec<_> = order.iter().map(|reader| app.link(*reader, &flow, &linked[*reader])).collect();
     let place = |(index, reads): (usize, _)| {
         let mut stack = linked[index].get()?.duplicate();
         stack.declarations.append(&mut app.outputs[index]);
         let depends_on = needs[index].keys().map(|needed| stacks[*needed].name().to_owned()).collect();
         Some(Linked { stack, folder: folders[index].clone(), depends_on, reads })
     };
-    Ok((order.into_iter().zip(reads).filter_map(place).collect(), app.warnings))
+    let mut all: Vec<_> = order.into_iter().zip(reads).filter_map(place).collect();
+    app.problems.extend(source_states::problems(&all));
+    Error::unless_empty(app.problems)?;
+    record_links(&mut all);
+    Ok(all)
+}
+
+/// Has the states of both ends remember each link, so that the command still knows it once the program has dropped it.
+fn record_links(stacks: &mut [Linked]) {
+    // By the name of a stack and an output, the origins that are shared with each other stack.
+    let mut records = HashMap::<_, BTreeMap<String, BTreeSet<String>>>::new();
+    for Linked { stack, reads, .. } in stacks.iter() {
+        for read in reads {
+            let (reader, source) = (stack.name(), read.stack.as_str());
+            for (own, output, other) in [(source, "terrabind_readers", reader), (reader, "terrabind_sources", source)] {
+                let record = records.entry((own.to_owned(), output)).or_default();
+                record.entry(other.to_owned()).or_default().extend(read.origins.iter().cloned());
+            }
+        }
+    }
+    for Linked { stack, .. } in stacks {
+        for output in ["terrabind_readers", "terrabind_sources"] {
+            let Some(record) = records.remove(&(stack.name().to_owned(), output)) else { continue };
+            let output = exports::output(output, record.node(), false, stack.settings.site);
+            stack.declarations.push(output);
+        }
+    }
 }
 
 struct Linker<'a> {
     stacks: &'a [Stack],
-    folders: &'a [String],
-    /// The marks in each stack that is linked, and the outputs that it is to get.
+    /// These two by the index of a source. `certain` has the marks that it has once it is linked itself.
+    references: HashMap<usize, References<'a>>,
     certain: HashMap<usize, Sensitivity<'a>>,
-    outputs: Vec<Vec<Declaration>>,
-    /// By the index of their stack, and their path.
-    exports: HashMap<(usize, String), Export>,
     possible: Sensitivity<'a>,
-    warnings: Vec<Warning>,
+    /// What each stack is to get.
+    outputs: Vec<Vec<Declaration>>,
+    /// The index of each export's stack, and its name.
+    exported: HashSet<(usize, String)>,
+    problems: Vec<Problem>,
 }
 
 impl<'a> Linker<'a> {
-    fn link(&mut self, index: usize, linked: &'a OnceCell<Stack>) -> Vec<Read> {
-        let (stacks, marks) = (self.stacks, LostMarks::new(self.stacks, index));
-        let mut reader =
-            Reader { app: self, index, marks, added: Vec::new(), sources: BTreeMap::new(), values: BTreeMap::new() };
-        let mut stack = crossings::replaced(stacks, index, &mut reader);
-        let Reader { added, sources, values, .. } = reader;
-        stack.declarations.extend(added);
-
-        let mut reads = Vec::new();
-        for (producer, source) in sources {
-            let own = values.range((producer, String::new())..(producer + 1, String::new()));
-            let own = own.map(|(key, _)| (&key.1, &self.exports[key]));
-            exports::require(&mut stack.declarations[source], own.clone().map(|(_, it)| it.name.as_str()).collect());
-            reads.extend(own.map(|(path, export)| Read {
-                stack: stacks[producer].name().to_owned(),
-                output: export.name.clone(),
-                secret_output: export.secret_name(),
-                path: path.clone(),
-            }));
-            let site = stack.declarations[source].site;
-            self.warnings.extend(decryption::add(&stacks[producer], &mut stack, site));
+    fn link(&mut self, index: usize, flow: &Flow, linked: &'a OnceCell<Stack>) -> Vec<Read> {
+        let stacks = self.stacks;
+        let mut reader = Reader {
+            app: self,
+            stack: &stacks[index],
+            marks: LoopMarks::new(stacks, index),
+            inputs: Inputs::new(&stacks[index]),
+            reads: Vec::new(),
+            shared_variables: HashMap::new(),
+            restores_marks: false,
+        };
+        let mut stack = crossings::replaced(stacks, index, flow, &mut reader);
+        let Reader { inputs, mut reads, restores_marks, .. } = reader;
+        stack.declarations.extend(inputs.added);
+        if restores_marks {
+            hide_outputs_with_restored_marks(stacks, index, &mut stack);
+        }
+        if !reads.is_empty() {
+            let behind_providers = References::of(&stack).behind_providers();
+            for (read, input) in reads.iter_mut().zip(&inputs.variables) {
+                read.configures_provider = behind_providers.contains(&input.index);
+            }
         }
         self.certain.insert(index, Sensitivity::new(std::slice::from_ref(linked.get_or_init(|| stack))));
         reads
     }
 
-    fn export(&mut self, key: &(usize, String), Crossing { producer, path, site }: Crossing) -> Export {
-        let new = || {
-            let secrecy = match self.certain.get_mut(&producer).is_some_and(|source| source.of(path)) {
-                true => Secrecy::Secret,
-                false if self.possible.of(path) => Secrecy::Undecided,
-                false => Secrecy::Plain,
-            };
-            let export = Export { name: exports::output_name(&key.1), secrecy };
-            export.declare(&mut self.outputs[producer], path, site);
-            export
+    fn references(&mut self, source: usize) -> &References<'a> {
+        self.references.entry(source).or_insert_with(|| References::of(&self.stacks[source]))
+    }
+
+    fn export(&mut self, crossing: Crossing, path: &str, usage: &Usage) -> Export {
+        let Crossing { source, place, .. } = crossing;
+        // The place decides, and not the projection. Otherwise a new use of one part would change the marks of all the
+        // others, and the engine plans an update for that.
+        let secrecy = if self.certain.get_mut(&source).is_some_and(|marks| marks.of(place)) {
+            Secrecy::Secret
+        } else if self.possible.of(place) {
+            Secrecy::Undecided
+        } else {
+            Secrecy::Plain
         };
-        self.exports.entry(key.clone()).or_insert_with(new).clone()
+        let has_inner_marks = usage.mark_levels > 0 && self.possible.of_parts(place);
+        let usage = Usage { mark_levels: if has_inner_marks { usage.mark_levels } else { 0 }, ..usage.clone() };
+        let export = Export::new(path, &usage, secrecy);
+        if self.exported.insert((source, export.name.clone())) {
+            self.outputs[source].extend(export.outputs(&self.stacks[source], crossing, &usage));
+        }
+        export
+    }
+}
+
+/// Synthesis cannot see the marks that a link restores. So the outputs are judged as if all stacks were one.
+fn hide_outputs_with_restored_marks(stacks: &[Stack], index: usize, linked: &mut Stack) {
+    let mut joined = Sensitivity::new(stacks);
+    for (original, output) in stacks[index].declarations.iter().zip(linked.declarations.iter_mut()) {
+        let is_unmarked_output = original.kind == Kind::Output && original.body.get("sensitive").is_none();
+        if is_unmarked_output && original.body.get("value").is_some_and(|value| joined.of(value)) {
+            output.body_mut().put("sensitive", true.node());
+        }
     }
 }
 
 /// The stack that is being linked.
 struct Reader<'a, 'b> {
     app: &'b mut Linker<'a>,
-    index: usize,
-    marks: LostMarks<'a>,
-    /// They go after its own elements.
-    added: Vec<Declaration>,
-    /// By the index of a stack, that of the data source which reads it.
-    sources: BTreeMap<usize, usize>,
-    /// By the key of an export, the object that holds its value.
-    values: BTreeMap<(usize, String), Node>,
+    stack: &'a Stack,
+    marks: LoopMarks<'a>,
+    inputs: Inputs<'a>,
+    /// One for each of the inputs' variables.
+    reads: Vec<Read>,
+    /// By the indexes of a source and its variable, the reader's own variable if it has one.
+    shared_variables: HashMap<(usize, usize), Option<Node>>,
+    restores_marks: bool,
 }
 
 impl Reader<'_, '_> {
-    fn add(&mut self, declaration: Declaration) -> usize {
-        self.added.push(declaration);
-        self.app.stacks[self.index].declarations.len() + self.added.len() - 1
+    /// The object that holds the crossing's value.
+    fn read(&mut self, crossing: Crossing, path: &str, usage: &Usage) -> Node {
+        let (source, export) = (self.app.stacks[crossing.source].name(), self.app.export(crossing, path, usage));
+        self.restores_marks |= export.mark_levels > 0;
+        let holder = self.inputs.holder(source, &export, crossing.site);
+        for input in &self.inputs.variables[self.reads.len()..] {
+            self.reads.push(Read {
+                stack: source.to_owned(),
+                output: input.output.clone(),
+                variable: input.variable.clone(),
+                path: path.to_owned(),
+                origins: self.app.references(crossing.source).origins(crossing.place),
+                configures_provider: false,
+            });
+        }
+        holder
     }
 
-    fn read(&mut self, key: &(usize, String), crossing: Crossing) -> Node {
-        let (stacks, folders, Crossing { producer, site, .. }) = (self.app.stacks, self.app.folders, crossing);
-        let (stack, export) = (&stacks[self.index], self.app.export(key, crossing));
-        if !self.sources.contains_key(&producer) {
-            let [source, reader] = [producer, self.index].map(|it| (Storage::of(&stacks[it]), folders[it].as_str()));
-            let declaration = Reading { source, reader, site, warnings: &mut self.app.warnings }.declaration();
-            let source = self.add(declaration);
-            self.sources.insert(producer, source);
+    fn share_variable(&mut self, source: usize, index: usize, site: Site) -> Option<Node> {
+        let stacks = self.app.stacks;
+        let variable = shared_variables::declaration(&stacks[source], self.app.references(source), index)?;
+        let others = self.stack.declarations.iter().chain(&self.inputs.added);
+        if let Some(message) = shared_variables::conflict(&variable, &stacks[source], self.stack, others) {
+            self.app.problems.push(Problem::new(self.stack.subject(), message, site));
         }
-        let source = self.sources[&producer];
-        let Some(marked) = export.marked(&self.added[source - stack.declarations.len()]) else {
-            return export.output_of(stack.reference(source, Layers::NONE));
-        };
-        let (name, mut body) =
-            (format!("{}_of_{}", export.name, stacks[producer].name()), Body::new(grammar::LOCAL, site));
-        body.put("value", marked);
-        let local = Declaration::new(Kind::Local, vec![name.as_str().into()], name.into(), body, site);
-        stack.reference(self.add(local), Layers::NONE)
+        Some(self.inputs.add(variable, Layers::NONE))
     }
 }
 
 impl Replace for Reader<'_, '_> {
     fn crossing(&mut self, crossing: Crossing, used_for: Use) -> Node {
-        let path = self.app.stacks[crossing.producer].path_text(crossing.path);
-        let mut holder = |path: String, crossing: Crossing| {
-            let key = (crossing.producer, path);
-            let holder = self.values.get(&key).cloned().unwrap_or_else(|| self.read(&key, crossing));
-            self.values.insert(key, holder.clone());
-            holder
-        };
+        let path = crossing.path_text(self.app.stacks);
         match used_for {
-            Use::Value => holder(path, crossing).attribute("value", Layers::NONE).with_layers(crossing.path.layers()),
+            Use::Value(usage) => {
+                self.read(crossing, &path, usage).attribute("value", Layers::NONE).with_layers(crossing.path.layers())
+            }
             Use::Existence => {
                 // A value that gives nothing away, and that the stack waits for as for any other.
-                holder(
-                    format!("can({path})"),
-                    Crossing { path: &Node::call("can", [crossing.path.clone()]), ..crossing },
+                let exists = Node::call("can", [crossing.path.clone()]);
+                self.read(
+                    Crossing { place: &exists, path: &exists, ..crossing },
+                    &format!("can({path})"),
+                    &Usage::whole(),
                 );
                 Node::Unset
             }
@@ -169,12 +221,24 @@ impl Replace for Reader<'_, '_> {
         }
     }
 
+    fn counterpart(&mut self, source: usize, place: &Node, site: Site) -> Option<Node> {
+        let key @ (_, index) = (source, place.origin()?.index);
+        if self.app.stacks[source].declarations[index].kind != Kind::Variable {
+            return None;
+        }
+        if !self.shared_variables.contains_key(&key) {
+            let own = self.share_variable(source, index, site);
+            self.shared_variables.insert(key, own);
+        }
+        Some(self.shared_variables[&key].clone()?.with_layers(place.layers()))
+    }
+
     fn enter(&mut self, original: &Node) {
         self.marks.enter(original);
     }
 
-    fn around(&mut self, original: &Node, linked: Node, at: Argument) -> Node {
+    fn around(&mut self, original: &Node, linked: Node, argument: &Entry) -> Node {
         // Nothing has crossed yet, so nothing in it has.
-        if self.values.is_empty() { linked } else { self.marks.restored(original, linked, at, &mut self.app.warnings) }
+        if self.inputs.added.is_empty() { linked } else { self.marks.restored(original, linked, argument) }
     }
 }

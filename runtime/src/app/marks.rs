@@ -1,28 +1,46 @@
-//! A value with a sensitive part crosses marked as a whole. That hides more, but for where the engine takes the
-//! outermost mark off: in a loop and in `nonsensitive`.
+//! A value with a sensitive part crosses marked as a whole. A loop takes that mark off its items, and an error in the
+//! loop's body shows the current item. So a reader marks the items first.
 
-use super::crossings::Argument;
-use crate::expr::call::Function;
-use crate::expr::layers::Collection;
+use super::projection::{bind, is_map, is_sequence};
+use crate::expr::body::Entry;
+use crate::expr::choice::either;
+use crate::expr::layers::{Collection, Layers};
 use crate::expr::member::Nesting;
 use crate::expr::node::{Form, Node};
 use crate::expr::repeat::Loop;
-use crate::stack::declaration::{Declaration, Repetition};
+use crate::stack::declaration::Repetition;
 use crate::synth::{Sensitivity, is_splat};
-use crate::{Stack, Warning, WarningKind};
+use crate::{IntoValue, Number, Reference, Stack, Token};
 
-pub struct LostMarks<'a> {
-    reader: &'a Stack,
-    /// The marks if all stacks were one, those that the reader will have, and those of its own making.
+pub struct LoopMarks<'a> {
+    /// The marks if all stacks were one.
     joined: Sensitivity<'a>,
+    /// The marks that the reader will have, and those that it may have.
     linked: Sensitivity<'a>,
-    alone: Sensitivity<'a>,
+    maybe_linked: Sensitivity<'a>,
+    /// The marks of its own making, and those that it may make.
+    own: Sensitivity<'a>,
+    maybe_own: Sensitivity<'a>,
 }
 
-impl<'a> LostMarks<'a> {
+/// Whether a link marks the collection of a loop as a whole.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Marked {
+    Surely,
+    /// Only the engine knows, as for a module's output.
+    Perhaps,
+}
+
+impl<'a> LoopMarks<'a> {
     pub fn new(stacks: &'a [Stack], index: usize) -> Self {
-        let [joined, alone] = [stacks, &stacks[index..=index]].map(Sensitivity::new);
-        let mut marks = Self { reader: &stacks[index], joined, linked: Sensitivity::of_reader(stacks, index), alone };
+        let reader = &stacks[index..=index];
+        let mut marks = Self {
+            joined: Sensitivity::new(stacks),
+            linked: Sensitivity::of_reader(reader, Sensitivity::new(stacks)),
+            maybe_linked: Sensitivity::of_reader(reader, Sensitivity::of_any_doubt(stacks)),
+            own: Sensitivity::new(reader),
+            maybe_own: Sensitivity::of_any_doubt(reader),
+        };
         for element in &stacks[index].declarations {
             if let (Repetition::ForEach { value, .. }, Some(items)) =
                 (&element.repetition, element.body.meta("for_each"))
@@ -34,78 +52,75 @@ impl<'a> LostMarks<'a> {
     }
 
     fn bind(&mut self, variable: &Node, collection: &Node) {
-        [&mut self.joined, &mut self.linked, &mut self.alone].into_iter().for_each(|it| it.bind(variable, collection));
+        let Self { joined, linked, maybe_linked, own, maybe_own } = self;
+        [joined, linked, maybe_linked, own, maybe_own].into_iter().for_each(|marks| marks.bind(variable, collection));
     }
 
-    /// Whether a link marks `value` as a whole. More marks within it then change nothing that is made from it.
-    fn is_covered(&mut self, value: &Node) -> bool {
-        self.linked.of_surface(value)
-            && (!self.alone.of_surface(value) || (self.joined.of_parts(value) && !self.alone.of_parts(value)))
-    }
-
-    /// Whether `node` is a loop whose items are to be marked. A splat shows none, and would turn into a tuple.
-    fn marks_items(&mut self, node: &Node) -> bool {
-        Loop::of(node).is_some_and(|each| {
-            !is_splat(&each)
-                && self.is_covered(&each.collection)
-                // A function such as `flatten` may pass on marks unseen, so they are assumed where that costs nothing.
-                && (self.joined.of_parts(&each.collection) || !self.linked.of_parts(node))
-        })
+    /// `None` unless `node` is a loop whose items are to be marked. A splat shows none, and would turn into a tuple.
+    fn marked(&mut self, node: &Node) -> Option<Marked> {
+        let collection = Loop::of(node).filter(|each| !is_splat(each))?.collection;
+        if !self.linked.of_surface(&collection) {
+            return self.maybe_linked.of_surface(&collection).then_some(Marked::Perhaps);
+        }
+        let has_inner_marks = self.joined.of_parts(&collection);
+        let is_links_doing = !self.own.of_surface(&collection) || (has_inner_marks && !self.own.of_parts(&collection));
+        // A function such as `flatten` may pass on marks unseen, so they are assumed where that costs nothing.
+        (is_links_doing && (has_inner_marks || !self.linked.of_parts(node))).then_some(Marked::Surely)
     }
 
     /// Comes before the parts of `node`, since a loop among them may run over its item.
     pub fn enter(&mut self, node: &Node) {
         let Some(each) = Loop::of(node) else { return };
-        let is_marked = self.marks_items(node);
+        let marked = self.marked(node);
         self.bind(&each.value_variable, &each.collection);
-        if is_marked {
-            self.linked.bind(&each.value_variable, &Node::list([Node::call("sensitive", [Node::Null])]));
+        let marked_items = Node::list([Node::call("sensitive", [Node::Null])]);
+        if marked.is_some() {
+            self.maybe_linked.bind(&each.value_variable, &marked_items);
+        }
+        if marked == Some(Marked::Surely) {
+            self.linked.bind(&each.value_variable, &marked_items);
         }
     }
 
     /// `linked`, which is `original` after linking, with the items of a loop marked.
-    pub fn restored(&mut self, original: &Node, linked: Node, at: Argument, warnings: &mut Vec<Warning>) -> Node {
-        if let (Some(form), [value]) = (original.form(), original.parts())
-            && Function::is_plain(form, "nonsensitive")
-            && self.is_covered(value)
-            && self.joined.of_parts(value)
-        {
-            let message = "`nonsensitive` also uncovers the sensitive parts of a value from another stack; apply it \
-                           only to the parts that are no secret";
-            let address = at.element.map_or("nonsensitive".into(), Declaration::address);
-            let warning = self.reader.warning(WarningKind::UncoveredSecret, &address, message, at.entry.site);
-            warnings.extend(warning);
-        }
-        let Some(each) = Loop::of(&linked).filter(|_| self.marks_items(original)) else { return linked };
-
+    pub fn restored(&mut self, original: &Node, linked: Node, argument: &Entry) -> Node {
+        let (Some(each), Some(marked)) = (Loop::of(&linked), self.marked(original)) else { return linked };
         let is_object = |node: &Node| matches!((node, node.form()), (Node::Body(_), _) | (_, Some(Form::Object)));
         let has_members =
-            at.entry.key.member.nesting != Nesting::Plain && Node::descendants([&each.value]).any(is_object);
-        let marked = Loop { collection: with_marked_items(&each), ..each }.into_node();
+            argument.key.member.nesting != Nesting::Plain && Node::descendants([&each.value]).any(is_object);
+        let adds_marks = self.linked.of_parts(original) || (marked == Marked::Perhaps && self.maybe_own.of(original));
+        let restored = Loop { collection: with_marked_items(&each, marked), ..each }.into_node();
         // This call moves all marks to the surface again, since the engine would plan an update for one that is new.
         // Marks that the loop's body adds must stay where `nonsensitive` does not reach them.
-        if has_members || self.linked.of_parts(original) {
-            marked
-        } else {
-            Node::call_as("coalesce", [marked], linked.layers())
-        }
+        if has_members || adds_marks { restored } else { Node::call_as("coalesce", [restored], linked.layers()) }
     }
 }
 
 /// The items are marked in a loop of their own, which cannot fail: an error shows the item that it was at.
-fn with_marked_items(Loop { collection, key_variable, .. }: &Loop) -> Node {
-    let values = |collection: Node| {
-        let each = Loop::over_values(collection);
-        Loop { value: Node::call_as("sensitive", [each.value.clone()], each.value.layers()), ..each }.into_node()
-    };
-    let call = |name| Node::call(name, [collection.clone()]);
-    let entries = || Node::call_as("zipmap", [call("keys"), values(collection.clone())], collection.layers());
-    match (key_variable.is_set(), collection.layers().outer()) {
-        (false, _) | (_, Some(Collection::List)) => values(collection.clone()),
-        (true, Some(Collection::Map)) => entries(),
-        // An item of a set has no mark of its own, within one stack either.
-        (true, Some(Collection::Set)) => collection.clone(),
-        // `concat` takes only a list, and `keys` only a map.
-        (true, None) => Node::call("try", [values(call("concat")), entries(), collection.clone()]),
+fn with_marked_items(Loop { collection, key_variable, .. }: &Loop, marked: Marked) -> Node {
+    let kind = if key_variable.is_set() { collection.layers().outer() } else { Some(Collection::List) };
+    // An item of a set has no mark of its own, within one stack either.
+    if kind == Some(Collection::Set) {
+        return collection.clone();
     }
+    let with_marks = bind(collection.clone(), |collection| {
+        let each = Loop::over_values(collection.clone());
+        let item = match marked {
+            Marked::Surely => Node::call("sensitive", [each.value.clone()]),
+            // A length has the mark of its collection, and an index hands its mark on.
+            Marked::Perhaps => {
+                let zero = Token::<Number>::from_node(Node::call("length", [collection.clone()])) * 0;
+                Node::list([each.value.clone()]).key(zero.node())
+            }
+        };
+        let values = Loop { value: item, ..each }.into_node();
+        let keys = Node::call("keys", [collection.clone()]);
+        let entries = Node::call("zipmap", [keys, values.clone()]);
+        match kind {
+            Some(Collection::Map) => entries,
+            Some(_) => values,
+            None => either(is_map(collection), entries, either(is_sequence(collection), values, collection.clone())),
+        }
+    });
+    with_marks.with_layers(kind.map_or(Layers::NONE, |kind| collection.layers().inner().inside(kind)))
 }

@@ -1,13 +1,20 @@
 //! Several stacks that read each other's values.
 
 mod crossings;
-mod decryption;
 mod exports;
+mod flow;
+mod inputs;
 mod link;
 mod marks;
 mod order;
-mod remote_state;
+mod projection;
+mod references;
+mod shared_calls;
 mod shared_state;
+mod shared_variables;
+mod source_states;
+mod texts;
+mod usage;
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -23,8 +30,8 @@ use crate::{Error, Problem, Result, Stack, Warning, review};
 
 /// Stacks that are synthesized together, each with a folder and a state of its own.
 ///
-/// A token from one stack that another uses becomes an output of the first, which the second reads from the first's
-/// state. A sensitive value stays sensitive.
+/// A token from one stack that another uses becomes an output of the first, and an input variable of the second. Only
+/// the parts that are used cross, and a sensitive value stays sensitive.
 ///
 /// ```
 /// use terrabind::prelude::*;
@@ -36,7 +43,7 @@ use crate::{Error, Problem, Result, Stack, Warning, review};
 /// shop.output("subnet", functions::cidrsubnet(&cidr, 8, 1));
 ///
 /// let app = App::new([shop, network]);
-/// assert!(app.to_hcl("shop")?.contains(r#"data "terraform_remote_state" "network""#));
+/// assert!(app.to_hcl("shop")?.contains(r#"variable "terrabind_local_cidr_"#));
 /// # terrabind::Result::Ok(())
 /// ```
 pub struct App {
@@ -137,16 +144,16 @@ impl App {
     /// The stacks in the order of their dependencies, linked, and the warnings about their links.
     #[track_caller]
     fn place(&self, folder_of: impl Fn(&Stack) -> String) -> Result<(Vec<Linked>, Vec<Warning>)> {
-        Error::unless_empty(self.misnamed())?;
+        Error::unless_empty([self.misnamed(), shared_calls::problems(&self.stacks)].concat())?;
         let folders: Vec<_> = self.stacks.iter().map(folder_of).collect();
         // What is past a limit is not linked, and synthesis refuses it.
         let values = self.stacks.iter().flat_map(Stack::values).filter(|value| value.check_limits().is_ok());
         let stacks: Vec<_> = self.stacks.iter().map(Stack::validated).collect();
         deep::with_room(values.map(Node::depth).sum(), || {
-            let (linked, mut warnings) = link::link(&stacks, &folders)?;
+            let linked = link::link(&stacks, &folders)?;
             let readers = linked.iter().filter(|linked| !linked.reads.is_empty());
             let readers = readers.map(|reader| &stacks[self.indexes[reader.stack.name()]]);
-            warnings.extend(review::between(readers, &stacks));
+            let warnings = review::between(readers, &stacks);
             Ok((linked, warnings))
         })?
     }

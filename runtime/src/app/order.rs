@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::crossings::{self, Crossing, Replace, Use};
+use super::flow::Flow;
 use crate::expr::body::Site;
 use crate::expr::node::Node;
 use crate::{Error, Problem, Result, Stack};
@@ -10,21 +11,21 @@ use crate::{Error, Problem, Result, Stack};
 /// The first reason that a stack has for each stack that it needs: what it uses, and where.
 pub type Needs = BTreeMap<usize, (String, Site)>;
 
-pub fn needs(stacks: &[Stack], consumer: usize) -> Needs {
-    let mut survey = Survey { stacks, needs: Needs::new() };
-    crossings::replaced(stacks, consumer, &mut survey);
-    survey.needs
+pub fn needs(stacks: &[Stack], reader: usize) -> Needs {
+    let mut collector = Collector { stacks, needs: Needs::new() };
+    crossings::replaced(stacks, reader, &Flow::empty(stacks), &mut collector);
+    collector.needs
 }
 
-struct Survey<'a> {
+struct Collector<'a> {
     stacks: &'a [Stack],
     needs: Needs,
 }
 
-impl Replace for Survey<'_> {
-    fn crossing(&mut self, Crossing { producer, path, site }: Crossing, _: Use) -> Node {
-        self.needs.entry(producer).or_insert_with(|| (self.stacks[producer].path_text(path), site));
-        path.clone()
+impl Replace for Collector<'_> {
+    fn crossing(&mut self, crossing: Crossing, _: Use) -> Node {
+        self.needs.entry(crossing.source).or_insert_with(|| (crossing.path_text(self.stacks), crossing.site));
+        crossing.path.clone()
     }
 }
 

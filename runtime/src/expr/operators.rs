@@ -26,7 +26,11 @@ pub fn not(condition: Node) -> Node {
 }
 
 pub fn is_null(value: Node) -> Node {
-    binary(value, "==", Precedence::Equality, Node::Null)
+    equals(value, Node::Null)
+}
+
+pub fn equals(left: Node, right: Node) -> Node {
+    binary(left, "==", Precedence::Equality, right)
 }
 
 pub fn has_items(collection: Node) -> Node {

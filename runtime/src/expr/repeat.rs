@@ -21,6 +21,11 @@ pub fn variable(layers: Layers) -> Node {
 }
 
 impl Loop {
+    /// Positions among the parts of its node. The parts after the collection have its variables in scope.
+    pub const VALUE_VARIABLE: usize = 1;
+    pub const COLLECTION: usize = 2;
+    pub const VALUE: usize = 4;
+
     /// A loop that gives each value of `collection`.
     pub fn over_values(collection: Node) -> Self {
         let value = variable(collection.layers().inner());

@@ -1,5 +1,6 @@
 //! The manifest, which is all that the command knows of a program.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -10,7 +11,7 @@ use crate::paths::relative;
 use crate::print::json::push_string;
 use crate::print::{self, HEADER};
 use crate::stack::declaration::Declaration;
-use crate::{IntoValue, Stack, Warning, WarningKind};
+use crate::{IntoValue, SourceState, Stack, Warning, WarningKind};
 
 pub const MANIFEST: &str = "terrabind-manifest.json";
 pub const FORMAT_VERSION: u64 = 2;
@@ -26,13 +27,16 @@ pub struct Placed<'a> {
     pub reads: &'a [Read],
 }
 
-/// A value that a stack takes from another's state.
+/// An output of another stack, and the variable that gets its value.
 pub struct Read {
     pub stack: String,
     pub output: String,
-    /// Where the value is instead, if the engine finds it sensitive.
-    pub secret_output: Option<String>,
+    pub variable: String,
     pub path: String,
+    /// The addresses of the managed resources and module calls that the value comes from.
+    pub origins: BTreeSet<String>,
+    /// Whether a provider's configuration in the reader may depend on the value.
+    pub configures_provider: bool,
 }
 
 /// What the manifest says of one stack.
@@ -101,12 +105,17 @@ fn stack(format: Format, layout: &Layout, entry: &Entry) -> Node {
         text += if scope.is_empty() { "}" } else { "]}" };
         Node::word(text.as_str())
     };
-    let read = |Read { stack, output, secret_output, path }: &Read| {
+    let source = |(name, state): (&String, &SourceState)| {
+        object([("stack", name.node()), ("workspace", state.workspace.node()), ("backend", state.backend.node())])
+    };
+    let read = |read: &Read| {
         object([
-            ("stack", stack.node()),
-            ("output", output.node()),
-            ("secret_output", secret_output.node()),
-            ("path", path.node()),
+            ("stack", read.stack.node()),
+            ("output", read.output.node()),
+            ("variable", read.variable.node()),
+            ("path", read.path.node()),
+            ("origins", read.origins.node()),
+            ("configures_provider", read.configures_provider.node()),
         ])
     };
     let (inventory, inline) = (&made.inventory, |json: serde_json::Value| Node::word(json.to_string().as_str()));
@@ -117,7 +126,7 @@ fn stack(format: Format, layout: &Layout, entry: &Entry) -> Node {
         ("depends_on", depends_on.node()),
         ("documents", Node::list(documents)),
         ("reads", Node::list(reads.iter().map(read))),
-        ("sources", Node::list([])),
+        ("sources", Node::list(stack.source_states.iter().filter(|(name, _)| depends_on.contains(name)).map(source))),
         ("renamed_from", stack.former_names.node()),
         ("copies", entry.copies.node()),
         ("state_folder", entry.state_folder.as_ref().map(|own| relative(&layout.real(ROOT), own)).node()),

@@ -72,7 +72,7 @@ impl Stack {
             declarations, statements, moved_scopes, settings, constraints, overrides, validations, engine, problems, policy,
             copied_folders,
             // These have no part in an answer.
-            id: _, former_names: _, withholds_credentials: _, assets: _, scopes: _, inherited: _, naming: _, memo: _,
+            id: _, former_names: _, source_states: _, assets: _, scopes: _, inherited: _, naming: _, memo: _,
         } = self;
         let elements = declarations.edits + statements.edits + moved_scopes.edits + overrides.edits;
         let checks = validations.edits + engine.edits + problems.edits + policy.edits;

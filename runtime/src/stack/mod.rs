@@ -27,10 +27,12 @@ pub mod refactor;
 mod renamed;
 pub mod rewrite;
 pub mod settings;
+pub mod source_state;
 pub mod values;
 pub mod view;
 mod warnings;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::Location;
 use std::path::{Path, PathBuf};
@@ -42,6 +44,7 @@ use self::memo::{Memo, Versioned};
 use self::moved_scope::MovedScope;
 use self::refactor::Statement;
 use self::rewrite::Override;
+use self::source_state::SourceState;
 use self::view::ElementView;
 use self::warnings::Policy;
 use crate::callers::Callers;
@@ -93,7 +96,8 @@ pub struct Stack {
     pub(crate) settings: Versioned<Body>,
     /// Version constraints, of which the last for a provider counts.
     pub(crate) constraints: Versioned<Vec<(&'static ProviderInfo, Arc<str>)>>,
-    pub(crate) withholds_credentials: bool,
+    /// By the name of the source.
+    pub(crate) source_states: BTreeMap<String, SourceState>,
     pub(crate) overrides: Versioned<Vec<Override>>,
     pub(crate) validations: Versioned<Vec<Validation>>,
     pub(crate) engine: Versioned<Option<Engine>>,
@@ -123,7 +127,7 @@ impl Stack {
             moved_scopes: Versioned::default(),
             settings: Versioned::new(Body::here(grammar::TERRAFORM)),
             constraints: Versioned::default(),
-            withholds_credentials: false,
+            source_states: BTreeMap::new(),
             overrides: Versioned::default(),
             validations: Versioned::default(),
             engine: Versioned::default(),
@@ -175,6 +179,7 @@ impl Stack {
             moved_scopes: self.moved_scopes.clone(),
             settings: self.settings.clone(),
             constraints: self.constraints.clone(),
+            source_states: self.source_states.clone(),
             overrides: self.overrides.clone(),
             validations: self.validations.clone(),
             problems: self.problems.clone(),

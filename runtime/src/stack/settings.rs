@@ -42,24 +42,6 @@ impl Stack {
         }
     }
 
-    /// Keeps the backend's passwords, tokens and keys from the stacks that read this one, which would store them in
-    /// their own state. Those then need them in the environment.
-    ///
-    /// ```
-    /// use terrabind::backend::Pg;
-    /// use terrabind::prelude::*;
-    ///
-    /// let (mut network, mut shop) = (Stack::new("network"), Stack::new("shop"));
-    /// network.backend(Pg::new().conn_str("postgres://ci:hunter2@db/state"));
-    /// network.withhold_backend_credentials();
-    /// shop.output("cidr", network.local("cidr", "10.0.0.0/16"));
-    /// assert!(App::new([network, shop]).to_hcl("shop")?.contains("postgres://ci@db/state"));
-    /// # terrabind::Result::Ok(())
-    /// ```
-    pub fn withhold_backend_credentials(&mut self) {
-        self.withholds_credentials = true;
-    }
-
     /// Encrypts the state and plans. Only OpenTofu has this.
     #[track_caller]
     pub fn encryption(&mut self, encryption: Encryption) {

@@ -1,8 +1,5 @@
 //! Where a stack's state is kept, as far as its configuration says.
 
-mod connection;
-mod credentials;
-
 use std::env;
 
 use crate::expr::body::Body;
@@ -10,9 +7,6 @@ use crate::expr::evaluate::evaluate;
 use crate::expr::node::{ElementId, Node};
 use crate::expr::token::Scalar;
 use crate::{Kind, Stack, synth};
-
-pub const STATE: &str = "terraform.tfstate";
-pub const WORKSPACES: &str = "terraform.tfstate.d";
 
 /// A stack's backend, with the overrides applied.
 pub struct Storage<'a> {

@@ -50,8 +50,9 @@ impl<'a> Sensitivity<'a> {
         Self { doubts: true, overridden: steps.collect(), ..Self::new(stacks) }
     }
 
-    pub fn of_reader(stacks: &'a [Stack], index: usize) -> Self {
-        Self { sources: Some(Box::new(Self::new(stacks))), ..Self::new(&stacks[index..=index]) }
+    /// The marks in `reader`, whose values from other stacks are marked as a whole if `sources` finds a mark in them.
+    pub fn of_reader(reader: &'a [Stack], sources: Self) -> Self {
+        Self { sources: Some(Box::new(sources)), ..Self::new(reader) }
     }
 
     /// Says that `variable` is an item of `collection`.
@@ -155,6 +156,7 @@ impl<'a> Sensitivity<'a> {
             "nonsensitive" => &part.uncovered(),
             "length" | "keys" if !expands => return arguments.iter().any(|it| self.spreads(it, SURFACE, part)),
             "merge" | "try" | "sensitive" if !expands => part,
+            "tomap" if !expands && !part.has_surface() => part,
             "values" | "concat" | "tolist" if !expands => &part.at_any_item(),
             _ => return arguments.iter().any(|argument| self.spreads(argument, WHOLE, part)),
         };

@@ -1,47 +1,8 @@
-use serde_json::{Value, json};
-use terrabind::backend::{Cloud, Local, Remote, S3};
+use serde_json::json;
 use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
 
 use crate::json;
-
-/// The data source by which one stack reads another that `configure` gave a backend.
-fn remote_state(configure: impl FnOnce(&mut Stack)) -> Value {
-    let (mut producer, mut consumer) = (Stack::new("producer"), Stack::new("consumer"));
-    configure(&mut producer);
-    consumer.output("copy", producer.local("name", "x"));
-    let mut source =
-        json(App::new([consumer, producer]).to_json("consumer"))["data"]["terraform_remote_state"]["producer"].take();
-    source.as_object_mut().unwrap().remove("lifecycle");
-    source
-}
-
-#[test]
-fn remote_state_is_read_from_the_backend_that_keeps_it() {
-    let local = remote_state(|_| {});
-    assert_eq!(local["config"]["path"], "../producer/terraform.tfstate");
-    assert_eq!(local["workspace"], "${terraform.workspace}");
-    assert_eq!(
-        remote_state(|it| it.backend(Local::new().path("../../a.tfstate")))["config"]["path"],
-        "../../a.tfstate"
-    );
-    assert_eq!(remote_state(|it| it.backend(Local::new().path("/srv/a.tfstate")))["config"]["path"], "/srv/a.tfstate");
-
-    let s3 = remote_state(|stack| {
-        stack.backend(S3::new().bucket("state").key("old"));
-        stack.override_path("terraform.backend.s3.key", "new");
-    });
-    assert_eq!((&s3["backend"], &s3["config"]), (&json!("s3"), &json!({ "bucket": "state", "key": "new" })));
-
-    assert_eq!(
-        remote_state(|it| it.backend(Cloud::new().organization("acme").workspace_project("p").workspace_name("net"))),
-        json!({ "backend": "remote", "config": { "organization": "acme", "workspaces": { "name": "net" } } })
-    );
-    let tagged = remote_state(|it| it.backend(Cloud::new().workspace_tags(["net"])));
-    assert_eq!(tagged["config"]["workspaces"], json!({ "name": "${terraform.workspace}" }));
-    let prefixed = remote_state(|it| it.backend(Remote::new().workspace_prefix("net-")));
-    assert_eq!(prefixed["workspace"], "${terraform.workspace}");
-}
 
 #[test]
 fn an_exported_name_is_frozen_and_is_made_once() {
@@ -52,7 +13,10 @@ fn an_exported_name_is_frozen_and_is_made_once() {
     let outputs = json(App::new([producer, consumer]).to_json("producer"))["output"].take();
     assert_eq!(
         outputs,
-        json!({ "terrabind_terraform_data_a_id_058fcab8": { "value": { "value": "${terraform_data.a.id}" } } })
+        json!({
+            "terrabind_terraform_data_a_id_058fcab8": { "value": { "value": "${terraform_data.a.id}" } },
+            "terrabind_readers": { "value": { "consumer": ["terraform_data.a"] } },
+        })
     );
 }
 

@@ -4,7 +4,7 @@ use std::env;
 use std::process::Command;
 
 use terrabind::WarningKind;
-use terrabind::backend::{Cloud, S3};
+use terrabind::backend::S3;
 use terrabind::prelude::*;
 
 /// Runs `body` in a process with these variables, and gives its standard error. In that process it gives `None`.
@@ -28,19 +28,6 @@ fn a_warning_is_printed_with_its_place() {
     if let Some(printed) = in_process("a_warning_is_printed_with_its_place", &[], synth) {
         assert!(printed.starts_with(&format!("warning: {}:{line}:29: stack \"shop\": b: ", file!())), "{printed}");
     }
-}
-
-#[test]
-fn a_reader_gets_the_organization_and_host() {
-    let variables = [("TF_CLOUD_ORGANIZATION", "acme"), ("TF_CLOUD_HOSTNAME", "tfe.example.com")];
-    in_process("a_reader_gets_the_organization_and_host", &variables, || {
-        let (mut source, mut reader) = (Stack::new("source"), Stack::new("reader"));
-        source.backend(Cloud::new().workspace_name("net"));
-        reader.output("copy", source.local("name", "x"));
-        let config = &crate::json(App::new([source, reader]).to_json("reader"))["data"]["terraform_remote_state"]["source"]
-            ["config"];
-        assert_eq!([&config["organization"], &config["hostname"]], ["acme", "tfe.example.com"]);
-    });
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn it_lists_stacks_in_order_with_their_elements() {
     assert_eq!(
         manifest["stacks"][0],
         json!({
-            "name": "network", "folder": "stacks/network", "depends_on": [], "reads": [],
+            "name": "network", "folder": "stacks/network", "depends_on": [], "reads": [], "sources": [],
             "documents": [{ "name": "main.tf.json", "bytes": bytes }],
             "elements": [{ "address": "terraform_data.vpc", "file": file!(), "line": line, "column": 24, "lines": [5, 5] }],
         })
@@ -34,18 +34,6 @@ fn it_lists_stacks_in_order_with_their_elements() {
     assert_eq!((&shop["depends_on"], &shop["reads"]), (&json!(["network"]), &json!([])));
     let shop = read_json(out.path().join("stacks/shop/main.tf.json"));
     assert_eq!((&shop["resource"]["terraform_data"]["web"], shop.get("data")), (&json!({}), None));
-}
-
-#[test]
-fn it_names_each_value_that_crosses_once() {
-    let (out, mut shop, mut network) = (tempdir().unwrap(), Stack::new("shop"), Stack::new("network"));
-    let vpc = TerraformData::new(&mut network, "a", |d| d);
-    shop.output("twice", [vpc.id(), vpc.id()]);
-    App::new([shop, network]).synth(&out).unwrap();
-    assert_eq!(
-        read_json(out.path().join(MANIFEST))["stacks"][1]["reads"],
-        json!([{ "stack": "network", "output": "terrabind_terraform_data_a_id_058fcab8", "path": "terraform_data.a.id" }])
-    );
 }
 
 #[test]

@@ -1,38 +1,15 @@
-//! What crosses between stacks is never missing unawares, and stays as hidden as it was.
+//! A secret is at least as hidden in a reader as in its source.
 
-use serde_json::{Value, json};
+use serde_json::json;
+use terrabind::Module;
 use terrabind::builtin::resource::TerraformData;
-use terrabind::encryption::{Encryption, KeyProvider, Method, Target};
 use terrabind::prelude::*;
-use terrabind::{Engine, Module, WarningKind};
-use terrabind_e2e::{Format, Project};
-use terrabind_engine::Folder;
+use terrabind::provisioner::LocalExec;
 use terrabind_tls::resource::{CertRequest, PrivateKey};
 
+use super::{applied, each_engine, empty_plans, held_by, outputs, synthesized};
+
 const SECRET: &str = "hunter2";
-
-fn folder(project: &Project, name: &str) -> Folder {
-    let folder = project.driver().in_folder(project.path().join("stacks").join(name));
-    folder.init(&[]).unwrap();
-    folder
-}
-
-/// What the engine printed, and the outputs.
-fn apply(project: &Project, name: &str) -> (String, Value) {
-    let folder = folder(project, name);
-    let printed = folder.run("apply", &["-auto-approve", "-no-color"]).unwrap();
-    (printed, serde_json::from_str(&folder.output().unwrap()).unwrap())
-}
-
-fn synth(project: &Project, format: Format, app: &App) {
-    if format == Format::Json { app.synth(project.path()) } else { app.synth_hcl(project.path()) }.unwrap();
-    project.check_format();
-}
-
-/// Each engine with one of the formats.
-fn each_engine() -> impl Iterator<Item = (Project, Format)> {
-    Project::on_each_engine().zip([Format::Json, Format::Hcl])
-}
 
 #[test]
 fn an_error_in_a_reader_shows_no_secret() {
@@ -46,6 +23,12 @@ fn an_error_in_a_reader_shows_no_secret() {
     let any = first.local("any", value!({ "list": list, "object": object, "number": 1 }));
     let own = last.local("own", list![functions::sensitive("1")]);
     let passed_on = middle.local("passed_on", template!("<{password}>"));
+
+    let mut module = Stack::new("module");
+    module.output("within", list![list![functions::sensitive(SECRET)]]).sensitive(false);
+    let call = Module::new(&mut first, "call", |m| m.source("acme/module/local"));
+    first.override_element(&call, "source", "../../module");
+    let from_module = call.output("within").cast::<Vec<Vec<String>>>();
 
     let number = |text: Token<String>| text.cast::<Number>();
     let whole = last.local("whole", &holder);
@@ -61,6 +44,10 @@ fn an_error_in_a_reader_shows_no_secret() {
         value!(lists.map(|list| list.map(number))),
         value!(functions::concat([own, list.clone()]).map(number)),
         value!(functions::flatten(&lists).map(|item| item.cast::<Number>())),
+        value!(from_module.map(|list| list.map(number))),
+        value!(call.output("within").get(0).entries().to_list(|_, item| item.cast::<Number>())),
+        value!(number(functions::nonsensitive(&object).get("secret"))),
+        value!(functions::nonsensitive(&from_module).map(|list| list.map(number))),
         value!(any.get("list").entries().to_list(|_, item| item.cast::<Number>())),
         value!(any.get("object").entries().to_list(|_, item| item.cast::<Number>())),
     ];
@@ -69,11 +56,12 @@ fn an_error_in_a_reader_shows_no_secret() {
 
     for (project, format) in each_engine() {
         let project = project.env("TF_VAR_password", SECRET);
-        synth(&project, format, &app);
-        let printed = ["first", "middle"].map(|name| apply(&project, name).0).concat();
-        let error = folder(&project, "last").run("plan", &["-no-color"]).unwrap_err().to_string();
+        let error = synthesized(project.write("module/main.tf.json", module.to_json().unwrap()), format, &app)
+            .apply(&["-no-color"])
+            .unwrap_err()
+            .to_string();
         assert_eq!(error.matches("Error: Invalid function argument").count(), failures.len(), "{error}");
-        assert!(!printed.contains(SECRET) && !error.contains(SECRET), "{printed}{error}");
+        assert!(!error.contains(SECRET), "{error}");
     }
 }
 
@@ -97,8 +85,7 @@ fn a_loop_over_values_with_secret_parts_gives_what_it_does_within_a_stack() {
     let app = App::new([source, reader]);
 
     for (project, format) in each_engine() {
-        synth(&project, format, &app);
-        let [_, (_, outputs)] = ["source", "reader"].map(|name| apply(&project, name));
+        let outputs = outputs(&applied(&project, format, &app), "reader");
         assert_eq!(outputs["block"]["value"], "s");
         assert_eq!(outputs["keys"]["value"], json!([["plain", "secret"], [0, 1], ["p", "s"]]));
         assert_eq!(
@@ -121,14 +108,12 @@ fn a_loop_beside_a_secret_keeps_its_type_and_hides_no_more() {
     reader.output("still_hidden", functions::issensitive(functions::nonsensitive(&settings).get("secret")));
     let logins = users.map(|user| value!([user.get("name"), functions::sensitive("own")]));
     reader.output("own", functions::issensitive(functions::nonsensitive(logins).get(0).get(1)));
-    reader.allow_warning(WarningKind::UncoveredSecret, "output.own");
     reader.output("names", users.map(|user| user.get("name")));
     let app = App::new([source, reader]);
     assert_eq!(app.warnings().unwrap(), []);
 
     for (project, format) in each_engine() {
-        synth(&project, format, &app);
-        let [_, (_, outputs)] = ["source", "reader"].map(|name| apply(&project, name));
+        let outputs = outputs(&applied(&project, format, &app), "reader");
         assert_eq!(
             json!(["hidden", "still_hidden", "own"].map(|name| &outputs[name]["value"])),
             json!([false, true, true])
@@ -154,6 +139,9 @@ fn a_modules_output_crosses_with_the_mark_that_the_engine_gives_it() {
     let secrets = [call.output("declared"), call.output("within"), value!(call), passed_on];
     TerraformData::new(&mut last, "holder", |d| d.triggers_replace(&secrets));
     TerraformData::for_each(&mut last, "each", call.output("plain").cast::<Vec<String>>(), |d, _| d);
+    let loud = call.output("plain").entries().to_map(|_, name| (name.cast::<String>(), "x"));
+    TerraformData::for_each(&mut last, "looped", &loud, |d, _| d);
+    last.output("loud", loud);
     last.output("marks", secrets.each_ref().map(functions::issensitive));
     last.output("plain", [call.output("plain"), call.output("nothing")]);
     last.output("guarded", functions::try_(list![call.output("nothing").get("deeper"), value!("fallback")]));
@@ -161,84 +149,77 @@ fn a_modules_output_crosses_with_the_mark_that_the_engine_gives_it() {
     let app = App::new([first, middle, last]);
 
     for (project, format) in each_engine() {
-        synth(project.write("module/main.tf.json", module.to_json().unwrap()), format, &app);
-        let [(a, _), (b, _), (c, outputs)] = ["first", "middle", "last"].map(|name| apply(&project, name));
-        assert!([&a, &b, &c].iter().all(|printed| !printed.contains(SECRET)), "{a}{b}{c}");
+        let deployment = applied(project.write("module/main.tf.json", module.to_json().unwrap()), format, &app);
+        let outputs = outputs(&deployment, "last");
         assert_eq!(
             json!(["marks", "plain", "guarded", "secret"].map(|name| &outputs[name]["value"])),
             json!([[true, true, true, true], [["a", "b"], null], "fallback", SECRET])
         );
-        assert!(!folder(&project, "first").plan(&[]).unwrap().has_changes);
+        empty_plans(&deployment);
     }
 }
 
 #[test]
-fn try_does_not_swallow_an_export_that_is_not_applied() {
-    let app = |id: &str| {
-        let [mut source, mut reader] = ["source", "reader"].map(Stack::new);
-        let zone = TerraformData::new(&mut source, id, |d| d.input("north")).output().cast::<String>();
-        let secret = source.local(id, functions::sensitive("north"));
-        let guarded = [zone, secret].map(|value| functions::try_(list![value, "south"]));
-        TerraformData::new(&mut reader, "disk", |d| d.triggers_replace(guarded));
-        App::new([source, reader])
-    };
+fn nonsensitive_leaves_the_inner_marks_on_over_any_number_of_stacks() {
+    let [mut first, mut middle, mut last] = ["first", "middle", "last"].map(Stack::new);
+    let user = |name: &str| map![("name", name), ("code", functions::sensitive(SECRET))];
+    let users = first.local("users", functions::tomap(map![("a", user("ann")), ("b", user("bob"))]));
+    let passed_on = middle.local("passed_on", &users);
+    for (stack, users) in [(&mut first, &users), (&mut last, &passed_on)] {
+        let plain = stack.local("plain", functions::nonsensitive(users));
+        TerraformData::for_each(stack, "user", &plain, |d, each| d.triggers_replace(each.value()));
+        stack.output("name", plain.get("a").get("name"));
+        stack.output("whole", &plain);
+        let parts = [value!(plain), value!(plain.get("a")), value!(plain.get("a").get("code"))];
+        stack.output("marks", parts.map(functions::issensitive));
+    }
+    let app = App::new([first, middle, last]);
+
     for (project, format) in each_engine() {
-        synth(&project, format, &app("old"));
-        _ = ["source", "reader"].map(|name| apply(&project, name));
-        synth(&project, format, &app("new"));
-        let reader = folder(&project, "reader");
-        let error = reader.run("plan", &["-no-color"]).unwrap_err().to_string();
-        assert!(error.contains(r#"the stack "source" does not export yet"#), "{error}");
-
-        apply(&project, "source");
-        assert!(!reader.plan(&[]).unwrap().has_changes);
-        synth(&project, format, &app("never"));
-        reader.destroy(&[]).unwrap();
+        let deployment = applied(&project, format, &app);
+        let [within, across] = ["first", "last"].map(|name| outputs(&deployment, name));
+        assert_eq!(across["marks"]["value"], json!([false, false, true]));
+        assert_eq!([&across["name"]["sensitive"], &across["whole"]["sensitive"]], [false, true]);
+        assert_eq!([&across["name"], &across["whole"]], [&within["name"], &within["whole"]]);
     }
 }
 
 #[test]
-fn encrypted_stacks_read_each_other() {
-    let encrypted = |name: &str, variable: &str| {
-        let mut stack = Stack::new(name);
-        let passphrase = stack.variable::<String>(variable, |v| v.sensitive(true));
-        let salted = stack.local("salted", template!("{name}-{passphrase}"));
-        let [method, older] =
-            [("main", salted), ("older", Token::of("an older passphrase"))].map(|(name, passphrase)| {
-                let settings = value!({ "passphrase": passphrase, "iterations": 200_000 });
-                Method::aes_gcm(name, KeyProvider::named("pbkdf2", name, settings))
-            });
-        stack.encryption(Encryption::new().state(Target::new(&method).fallback(&older).enforced(true)));
-        stack
-    };
-    let (mut first, mut second) = (encrypted("first", "shared"), encrypted("second", "own"));
-    let (mut reader, mut clear) = (encrypted("reader", "shared"), Stack::new("clear"));
-    let values = [first.local("value", 1), second.local("value", 2)];
-    reader.output("values", &values);
-    clear.output("values", &values[..1]);
-    let app = App::new([first, second, reader, clear]);
-    let [warning] = &app.warnings().unwrap()[..] else { panic!() };
-    assert_eq!((warning.kind(), warning.stack()), (WarningKind::UnencryptedCopy, "clear"));
-
-    for format in [Format::Json, Format::Hcl] {
-        let project =
-            Project::on(Engine::OpenTofu).env("TF_VAR_shared", "a".repeat(16)).env("TF_VAR_own", "b".repeat(16));
-        synth(&project, format, &app);
-        let [.., (_, reader), (_, clear)] = ["first", "second", "reader", "clear"].map(|name| apply(&project, name));
-        assert_eq!([&reader["values"]["value"], &clear["values"]["value"]], [&json!([1, 2]), &json!([1])]);
-        assert!(project.read("stacks/first/terraform.tfstate").contains("encrypted_data"));
-    }
-}
-
-#[test]
-fn a_function_runs_in_the_stack_that_uses_it_and_a_local_in_its_own() {
+fn a_module_that_calls_nonsensitive_gets_the_inner_marks() {
     let [mut source, mut reader] = ["source", "reader"].map(Stack::new);
-    let folder = functions::basename(functions::abspath(source.local("path", ".")));
-    reader.output("where", [source.local("folder", &folder), folder]);
+    let login = source.local("login", map![("name", "ann"), ("code", functions::sensitive(SECRET))]);
+    let call = Module::new(&mut reader, "call", |m| m.source("acme/module/local").input("login", login));
+    reader.override_element(&call, "source", "../../module");
+    reader.output("marks", call.output("marks"));
     let app = App::new([source, reader]);
+
+    let module = json!({
+        "variable": { "login": {} },
+        "output": { "marks": { "value": "${[for part in nonsensitive(var.login) : issensitive(part)]}" } },
+    });
     for (project, format) in each_engine() {
-        synth(&project, format, &app);
-        let [_, (_, outputs)] = ["source", "reader"].map(|name| apply(&project, name));
-        assert_eq!(outputs["where"]["value"], json!(["source", "reader"]));
+        let deployment = applied(project.write("module/main.tf.json", module.to_string()), format, &app);
+        assert_eq!(outputs(&deployment, "reader")["marks"]["value"], json!([true, false]));
+    }
+}
+
+#[test]
+fn a_reader_holds_only_the_secrets_that_it_uses() {
+    let [mut source, mut reader, mut other] = ["source", "reader", "other"].map(Stack::new);
+    let keys = PrivateKey::count(&mut source, "host", 2, |k, _| k.algorithm("ED25519"));
+    let password = source.variable::<String>("password", |v| v.sensitive(true));
+    other.output("private", keys.get(0).private_key_pem());
+    TerraformData::new(&mut reader, "known_hosts", |d| {
+        let command = LocalExec::new(r#"test "${#PASSWORD}" = 7"#).environment(map![("PASSWORD", password)]);
+        d.input(keys.map(|key| key.public_key_openssh())).provisioner(|_| command)
+    });
+    let app = App::new([source, reader, other]);
+
+    for (project, format) in each_engine() {
+        let project = project.env("TF_VAR_password", SECRET);
+        let deployment = applied(&project, format, &app);
+        let held = held_by(&project, &deployment, &empty_plans(&deployment), "reader");
+        assert!(held.contains("ssh-ed25519") && !held.contains("PRIVATE KEY"));
+        assert!(["source", "reader"].iter().all(|name| !deployment.show(name).unwrap().contains(SECRET)));
     }
 }

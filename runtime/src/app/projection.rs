@@ -1,0 +1,165 @@
+//! The expressions that cut a value down to its used parts, and that carry the places of its sensitive marks.
+//!
+//! Only the engine knows a value's type, so each expression finds it out by trying. None of them can fail.
+//! The engine evaluates the arguments of `try` twice, so the expression for a part never stands within a `try`: time
+//! would double with each level.
+
+use super::usage::Usage;
+use crate::IntoValue;
+use crate::expr::layers::Layers;
+use crate::expr::node::{Form, Node};
+use crate::expr::operators::{equals, is_null};
+use crate::expr::repeat::Loop;
+
+/// `value` without the parts that `usage` leaves out. A part that `value` lacks is absent from the result too.
+pub fn projected(value: &Node, usage: &Usage) -> Node {
+    project(value, usage, false)
+}
+
+/// `is_unified` tells whether the result will be converted to one type with other projections.
+fn project(value: &Node, usage: &Usage, is_unified: bool) -> Node {
+    if usage.is_whole {
+        return value.clone();
+    }
+    let is_unified = is_unified || usage.is_unified;
+    let null = only_if(is_null(value.clone()), Node::Null);
+    if usage.each.is_none() && !usage.keeps_type && !usage.names_position() {
+        return bind(attributes(value, usage, is_unified), |object| Node::call("try", [null, object.clone()]));
+    }
+    // An empty collection holds no secret, and only the original has the type of its items. But that type differs from
+    // the type of projected items.
+    let trivial = if usage.keeps_type && !is_unified { only_if_empty(value) } else { null };
+    let are_items_unified = is_unified || usage.keeps_type;
+    map_items(value, usage, trivial, |key, item| {
+        let project = |usage: &Usage| project(item, usage, are_items_unified);
+        let unnamed = usage.each.as_deref().map_or(Node::Null, project);
+        if usage.named.is_empty() {
+            return unnamed;
+        }
+        let named = usage.named.keys().map(|name| (Node::text(name), project(&usage.item(Some(name)))));
+        Node::call("merge", [Node::object([(key.clone(), unnamed)]), Node::object(named)]).key(key.clone())
+    })
+}
+
+/// Each attribute is picked by a loop, in which it has only its own marks and not those of its object.
+fn attributes(value: &Node, usage: &Usage, is_unified: bool) -> Node {
+    let object = choose(is_map(value), value.clone(), Node::object([]));
+    let mut attributes = Vec::new();
+    for (name, usage) in &usage.named {
+        let each = Loop::over_entries(object.clone());
+        let (key, value) = (each.key_variable.clone(), project(&each.value_variable, usage, is_unified));
+        attributes.push(Loop { condition: equals(key.clone(), Node::text(name)), key, value, ..each }.into_node());
+    }
+    match attributes.len() {
+        0 => Node::object([]),
+        1 => attributes.remove(0),
+        _ => Node::call("merge", attributes),
+    }
+}
+
+/// Which parts of `value` are marked sensitive. At the last of the `levels`, a mark anywhere within a part counts.
+pub fn marks(value: &Node, levels: usize) -> Node {
+    let is_sensitive = |value: Node| {
+        // `try` is for engines from before `issensitive`.
+        (Node::text("is_sensitive"), Node::call("try", [Node::call("issensitive", [value]), true.node()]))
+    };
+    if levels == 0 {
+        return Node::object([is_sensitive(Node::call("jsonencode", [value.clone()]))]);
+    }
+    let each = Loop::over_entries(choose(is_indexable(value), value.clone(), Node::list([])));
+    let items = Loop { key: each.key_variable.clone(), value: marks(&each.value_variable, levels - 1), ..each };
+    Node::object([is_sensitive(value.clone()), (Node::text("items"), items.into_node())])
+}
+
+/// `value` with the marks that [`marks`] found in it.
+pub fn marked(value: &Node, marks: Node, levels: usize) -> Node {
+    let is_sensitive = marks.clone().attribute("is_sensitive", Layers::NONE);
+    let mark = |value: &Node| choose(is_sensitive, Node::call("sensitive", [value.clone()]), value.clone());
+    if levels == 0 {
+        return mark(value);
+    }
+    let of_items = marks.attribute("items", Layers::NONE);
+    let usage = Usage { keeps_type: true, reads_keys: true, ..Usage::default() };
+    let mark_item = |key: &Node, item: &Node| marked(item, of_items.key(key.clone()), levels - 1);
+    bind(map_items(value, &usage, only_if_empty(value), mark_item), mark)
+}
+
+/// `trivial` unless that fails, and otherwise the collection of what `transform` makes of each key and item of `value`.
+///
+/// That is a tuple or an object, unless the usage keeps the type of a list or a map. What is no collection stays as it
+/// is, and so does a set whose keys are read.
+fn map_items(value: &Node, usage: &Usage, trivial: Node, transform: impl FnOnce(&Node, &Node) -> Node) -> Node {
+    let is_collection = Node::call("can", [Loop { value: Node::Null, ..Loop::over_values(value.clone()) }.into_node()]);
+    let is_mapped = if usage.reads_keys { is_indexable(value) } else { is_collection };
+    let mut collection = choose(is_mapped.clone(), value.clone(), Node::list([]));
+    if !usage.named.is_empty() {
+        // A splat gives the items of a set their positions.
+        collection = bind(collection, |it| choose(is_map(it), it.clone(), splat(it)));
+    }
+    let each = Loop::over_entries(collection);
+    let mut items = Loop { value: transform(&each.key_variable, &each.value_variable), ..each }.into_node();
+    if usage.keeps_type {
+        // The keys of an object are a tuple, and those of a map are a list. No list equals `[]`.
+        let is_tuple = Node::call("try", [equals(no_indexes(value), Node::list([])), false.node()]);
+        let as_list = |items: &Node| Node::call("try", [Node::call("tolist", [items.clone()]), items.clone()]);
+        items = bind(items, |items| choose(is_tuple, items.clone(), as_list(items)));
+    }
+    bind(items, |items| {
+        let entries = Node::call("zipmap", [Node::call("keys", [value.clone()]), items.clone()]);
+        Node::call("try", [trivial, entries, only_if(is_mapped, items.clone()), value.clone()])
+    })
+}
+
+/// `tolist` for a projection, whose items have no common type if some are null.
+pub fn as_list(projection: Node, layers: Layers) -> Node {
+    Node::call_as("try", [Node::call("tolist", [projection.clone()]), splat(&projection)], layers)
+}
+
+fn splat(value: &Node) -> Node {
+    Node::of(Form::Splat, [value.clone(), Node::word("")])
+}
+
+/// Whether `value` is a map or an object.
+pub fn is_map(value: &Node) -> Node {
+    Node::call("can", [Node::call("keys", [value.clone()])])
+}
+
+/// Whether `value` is a list or a tuple.
+pub fn is_sequence(value: &Node) -> Node {
+    Node::call("can", [emptied(value)])
+}
+
+/// Whether `value` is a collection, but no set.
+fn is_indexable(value: &Node) -> Node {
+    Node::call("can", [no_indexes(value)])
+}
+
+/// An empty tuple for a tuple or an object, an empty list for a list or a map, and a failure for anything else.
+fn no_indexes(value: &Node) -> Node {
+    Node::call("try", [emptied(&Node::call("keys", [value.clone()])), emptied(value)])
+}
+
+fn emptied(sequence: &Node) -> Node {
+    Node::call("slice", [sequence.clone(), 0.node(), 0.node()])
+}
+
+/// What `body` makes of `value`, which is written and evaluated once.
+pub fn bind(value: Node, body: impl FnOnce(&Node) -> Node) -> Node {
+    let each = Loop::over_values(Node::list([value]));
+    Loop { value: body(&each.value_variable), ..each }.into_node().key(0.node())
+}
+
+/// A conditional would give both values one type, and the marks of both.
+pub fn choose(condition: Node, then: Node, otherwise: Node) -> Node {
+    Node::list([then, otherwise]).key(Node::conditional(condition, 0.node(), 1.node()))
+}
+
+/// `value`, or a failure.
+fn only_if(condition: Node, value: Node) -> Node {
+    Node::list([value]).key(Node::conditional(condition, 0.node(), 1.node()))
+}
+
+/// `collection`, or a failure.
+fn only_if_empty(collection: &Node) -> Node {
+    Node::list([collection.clone()]).key(Node::call("length", [collection.clone()]))
+}

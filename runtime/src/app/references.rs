@@ -1,0 +1,140 @@
+//! Which elements of a stack a value depends on.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::texts::{configuration_files, words};
+use crate::expr::body::Body;
+use crate::expr::node::{Form, Node};
+use crate::expr::path::Step;
+use crate::stack::declaration::Declaration;
+use crate::{Kind, Stack, synth};
+
+/// A stack's blocks as the engine gets them, with the overrides applied.
+pub struct References<'a> {
+    stack: &'a Stack,
+    /// By the index of their element.
+    bodies: HashMap<usize, Arc<Body>>,
+    locals: Option<Arc<Body>>,
+    /// The blocks that configure a provider, or may do so.
+    providers: Vec<Arc<Body>>,
+}
+
+impl<'a> References<'a> {
+    pub fn of(stack: &'a Stack) -> Self {
+        let mut all = Self { stack, bodies: HashMap::new(), locals: None, providers: Vec::new() };
+        for top in synth::tops(stack).iter().flat_map(|top| top.with_inner()) {
+            all.bodies.extend(top.element.map(|(index, _)| (index, top.body.clone())));
+            match (&*top.keyword, top.element) {
+                ("locals", _) => all.locals = Some(top.body.clone()),
+                ("module", Some((_, module))) if !may_configure_provider(module) => {}
+                ("provider" | "module", _) => all.providers.push(top.body.clone()),
+                _ => {}
+            }
+        }
+        all
+    }
+
+    pub fn body(&self, index: usize) -> Option<&Body> {
+        self.bodies.get(&index).map(|body| &**body)
+    }
+
+    /// The addresses of the managed resources and module calls that `value` comes from.
+    pub fn origins(&self, value: &Node) -> BTreeSet<String> {
+        let is_origin = |element: &Declaration| matches!(element.kind, Kind::Resource | Kind::Module);
+        let reached = self.reached(vec![value.clone()], |element| !is_origin(element));
+        let elements = reached.into_iter().map(|index| &self.stack.declarations[index]);
+        elements.filter(|element| is_origin(element)).map(Declaration::address).collect()
+    }
+
+    /// The indexes of the elements that a provider's configuration may depend on.
+    pub fn behind_providers(&self) -> HashSet<usize> {
+        let files = self.stack.copied_folders.iter().flat_map(|folder| configuration_files(folder));
+        let files = files.filter(|text| may_use(text, "provider")).map(|text| Node::of(Form::Raw(text.into()), []));
+        let arguments = self.providers.iter().flat_map(|body| body.values().cloned());
+        self.reached(arguments.chain(files).collect(), |_| true)
+    }
+
+    fn reached(&self, mut pending: Vec<Node>, is_followed: impl Fn(&Declaration) -> bool) -> HashSet<usize> {
+        let (mut reached, mut followed) = (HashSet::new(), HashSet::new());
+        while let Some(node) = pending.pop() {
+            let places = match (&node, node.form(), node.place()) {
+                _ if node.check_limits().is_err() => continue,
+                (.., Some((id, steps))) if self.stack.declaration(id).is_some() => vec![(id.index, steps)],
+                (_, Some(Form::Raw(text)), _) => {
+                    named_in(self.stack, text).into_iter().map(|at| (at, Vec::new())).collect()
+                }
+                (Node::Body(body), ..) => {
+                    pending.extend(body.values().cloned());
+                    continue;
+                }
+                _ => {
+                    pending.extend_from_slice(node.parts());
+                    continue;
+                }
+            };
+            for (index, mut steps) in places {
+                let element = &self.stack.declarations[index];
+                reached.insert(index);
+                if element.kind != Kind::Local {
+                    steps.clear();
+                }
+                if is_followed(element) && followed.insert((index, steps.clone())) {
+                    pending.extend(self.values(index, &steps));
+                }
+            }
+        }
+        reached
+    }
+
+    /// What an element is made from. Of a local that is written out, only the part at `steps` counts.
+    fn values(&self, index: usize, steps: &[Step]) -> Vec<Node> {
+        let element = &self.stack.declarations[index];
+        if element.kind != Kind::Local {
+            return self.body(index).into_iter().flat_map(Body::values).cloned().collect();
+        }
+        let mut value = self.locals.as_ref().and_then(|locals| locals.get(element.name())).cloned().unwrap_or_default();
+        for step in steps {
+            let part = match step {
+                Step::Name(name) | Step::Key(name) => value.part_named(name),
+                Step::Index(index) => value.part_named(&index.to_string()),
+            };
+            let Some(part) = part else { break };
+            value = part;
+        }
+        vec![value]
+    }
+}
+
+/// The indexes of the elements whose addresses stand in HCL text.
+pub fn named_in(stack: &Stack, text: &str) -> Vec<usize> {
+    struct Indexes(HashMap<String, usize>);
+    let known = stack.remembered(|| Indexes(stack.declarations.iter().map(Declaration::address).zip(0..).collect()));
+    let element = |word: &str| {
+        let mut ends = word.match_indices('.').map(|(at, _)| at).chain([word.len()]);
+        ends.find_map(|end| known.0.get(&word[..end]).copied())
+    };
+    words(text).filter_map(element).collect()
+}
+
+/// The engine allows no provider's configuration in a module that is repeated or has `depends_on`.
+fn may_configure_provider(module: &Declaration) -> bool {
+    !module.is_repeated() && module.body.meta("depends_on").is_none() && module_may_use(module, "provider")
+}
+
+/// Whether `word` may stand in the files of a module. Only those of a local module can be looked at.
+pub fn module_may_use(module: &Declaration, word: &str) -> bool {
+    let source = module.body.meta("source").and_then(Node::as_text).unwrap_or_default();
+    let is_local = source.starts_with("./") || source.starts_with("../");
+    if !is_local || module.overrides.iter().any(|one| one.path == "source") {
+        return true;
+    }
+    let files = configuration_files(Path::new(source));
+    files.is_empty() || files.iter().any(|text| may_use(text, word))
+}
+
+/// Whether `text` has `word`, or calls a module that may have it.
+fn may_use(text: &str, word: &str) -> bool {
+    words(text).any(|it| it == word || it == "module")
+}

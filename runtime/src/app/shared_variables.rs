@@ -1,0 +1,55 @@
+//! A sensitive or ephemeral variable crosses through no state. The reader declares it too, under the same name, so
+//! that whatever gives the source its value gives it to the reader as well.
+
+use std::sync::Arc;
+
+use super::references::References;
+use super::texts::{variable_files, words};
+use crate::expr::body::{Body, Key};
+use crate::expr::node::Node;
+use crate::stack::declaration::Declaration;
+use crate::stack::grammar;
+use crate::{Kind, Stack};
+
+/// The reader's declaration of the element `index` of `source`, if that is such a variable.
+pub fn declaration(source: &Stack, references: &References, index: usize) -> Option<Declaration> {
+    let original = &source.declarations[index];
+    if original.kind != Kind::Variable {
+        return None;
+    }
+    let body = references.body(index)?;
+    if !["sensitive", "ephemeral"].iter().any(|setting| matches!(body.get(setting), Some(Node::Bool(true)))) {
+        return None;
+    }
+    // A validation may read anything of the source's, and the source makes it anyway.
+    let mut body = Body::clone(body);
+    body.remove(&Key::of(grammar::VARIABLE, "validation"));
+    Some(Declaration { body: Arc::new(body), overrides: Vec::new(), ..original.clone() })
+}
+
+/// Why `variable` might have another value in `reader` than in `source`. `others` are the reader's elements so far.
+pub fn conflict<'a>(
+    variable: &Declaration,
+    source: &Stack,
+    reader: &Stack,
+    mut others: impl Iterator<Item = &'a Declaration>,
+) -> Option<String> {
+    let name = variable.name();
+    let is_set_by_file = || {
+        let folders = source.copied_folders.iter().filter(|folder| !reader.copied_folders.contains(folder));
+        folders.flat_map(|folder| variable_files(folder)).any(|text| words(&text).any(|word| word == name))
+    };
+    let conflict = if others.any(|other| other.kind == Kind::Variable && other.name() == name) {
+        "this stack has another variable of that name; use one of the two in both places, or rename one"
+    } else if is_set_by_file() {
+        "only the source copies the variable file that sets it; give this stack the same `copy_files` call"
+    } else {
+        return None;
+    };
+    Some(format!(
+        "it uses {} of {}, which it must declare too, so that the secret passes through no state. But {conflict}. Or \
+         use a `local` of the source that holds the variable, which puts the secret into the source's state",
+        variable.address(),
+        source.subject()
+    ))
+}

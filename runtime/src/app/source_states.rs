@@ -1,0 +1,43 @@
+//! Checks what a reader says about the states of its sources. None of it may be ignored, or the reader would get the
+//! values of another state than its program means.
+
+use std::collections::HashSet;
+
+use super::link::Linked;
+use crate::Problem;
+use crate::expr::path::Step;
+
+pub fn problems(stacks: &[Linked]) -> Vec<Problem> {
+    let (names, mut problems) = (HashSet::<_>::from_iter(stacks.iter().map(|it| it.stack.name())), Vec::new());
+    for Linked { stack, depends_on, .. } in stacks {
+        for (source, state) in &stack.source_states {
+            if source == stack.name() || !names.contains(source.as_str()) {
+                let message = format!("`source_state` names {source:?}, which is no other stack of the app");
+                problems.push(Problem::new(stack.subject(), message, state.site));
+            }
+        }
+        for one in &stack.overrides {
+            let Some(source) = one.steps().ok().and_then(remote_state_name) else { continue };
+            let address = format!("data.terraform_remote_state.{source}");
+            if depends_on.contains(&source) && stack.declarations.iter().all(|own| own.address() != address) {
+                let message = format!(
+                    "a link has no {address} to override; say which state is read with `source_state({source:?}, \
+                     |state| state.workspace(..).backend_config(..))`"
+                );
+                problems.push(Problem::new(stack.subject(), message, one.site));
+            }
+        }
+    }
+    problems
+}
+
+fn remote_state_name(steps: Vec<Step>) -> Option<String> {
+    let names = steps.iter().map_while(|step| match step {
+        Step::Name(name) | Step::Key(name) => Some(&**name),
+        Step::Index(_) => None,
+    });
+    match Vec::from_iter(names)[..] {
+        ["data", "terraform_remote_state", name, ..] => Some(name.to_owned()),
+        _ => None,
+    }
+}

@@ -1,0 +1,27 @@
+//! The hand-written files that an engine reads beside a stack's own. The runtime has no parser for them, so it only
+//! asks which words they hold.
+
+use std::fs;
+use std::path::Path;
+
+/// The texts of the configuration files in `folder`.
+pub fn configuration_files(folder: &Path) -> Vec<String> {
+    files(folder, |name| name.ends_with(".tf") || name.ends_with(".tofu"))
+}
+
+/// The texts of the variable files in `folder` that an engine reads without being told to.
+pub fn variable_files(folder: &Path) -> Vec<String> {
+    files(folder, |name| name == "terraform.tfvars" || name.ends_with(".auto.tfvars"))
+}
+
+/// `is_wanted` gets a name without the ending `.json`. What cannot be read is left to synthesis and the engine to report.
+fn files(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten();
+    let wanted = files.filter(|file| is_wanted(file.file_name().to_string_lossy().trim_end_matches(".json")));
+    wanted.flat_map(|file| fs::read(file.path())).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
+}
+
+/// The names in `text`. Those that dots join, such as `local.name`, count as one.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).map(|word| word.trim_start_matches('-'))
+}

@@ -1,0 +1,123 @@
+//! The parts of a value that expressions use. Only those cross to another stack.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+/// What lies deeper than this is used whole.
+const MAX_DEPTH: usize = 16;
+
+/// The default uses nothing of a value but whether it is null.
+#[derive(Clone, Default, PartialEq)]
+pub struct Usage {
+    pub is_whole: bool,
+    /// By attribute, key or position.
+    pub named: BTreeMap<Arc<str>, Usage>,
+    /// What is used of every item, beside what `named` says.
+    pub each: Option<Box<Usage>>,
+    /// Whether a loop reads the keys. Those of a set are its items.
+    pub reads_keys: bool,
+    /// Whether a result's type shows if this is a list or a tuple, a map or an object. That of a splat does.
+    pub keeps_type: bool,
+    /// Whether the engine converts it and another value to one type.
+    pub is_unified: bool,
+    /// Down to which level it matters where the sensitive marks lie, because `nonsensitive` takes off the outer one.
+    pub mark_levels: usize,
+}
+
+impl Usage {
+    pub fn whole() -> Self {
+        Self { is_whole: true, ..Self::default() }
+    }
+
+    /// The usage of an operand from which this value is made in some unknown way.
+    pub fn of_operand(&self) -> Self {
+        Self { mark_levels: self.mark_levels, ..Self::whole() }
+    }
+
+    /// The usage of the value that has this one under `name`, or else as any of its items.
+    pub fn under(self, name: Option<&str>) -> Self {
+        let mark_levels = if self.mark_levels == 0 { 0 } else { MAX_DEPTH.min(self.mark_levels + 1) };
+        let outer = Self { mark_levels, ..Self::default() };
+        match name {
+            _ if self.depth() == MAX_DEPTH => outer.of_operand(),
+            Some(name) => Self { named: [(name.into(), self)].into(), ..outer },
+            None => Self { is_whole: self.is_whole, each: Some(self.into()), ..outer },
+        }
+    }
+
+    /// The usage of the item under `name`, or else of an item that may be any.
+    pub fn item(&self, name: Option<&str>) -> Self {
+        let mut item = Self { is_whole: self.is_whole, mark_levels: self.mark_levels, ..Self::default() };
+        match name {
+            Some(name) => self.named.get(name).into_iter().for_each(|named| item.add(named)),
+            None => self.named.values().for_each(|named| item.add(named)),
+        }
+        self.each.iter().for_each(|each| item.add(each));
+        item
+    }
+
+    /// The usage of a collection that has the same items as this one, in other places.
+    pub fn of_same_items(&self) -> Self {
+        if self.is_whole {
+            return self.of_operand();
+        }
+        Self { keeps_type: self.keeps_type, is_unified: self.is_unified, ..self.item(None).under(None) }
+    }
+
+    /// The usage of the argument of `nonsensitive`.
+    pub fn uncovered(&self) -> Self {
+        Self { mark_levels: self.mark_levels.max(self.depth()).max(1), ..self.clone() }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.is_whole |= other.is_whole;
+        self.reads_keys |= other.reads_keys;
+        self.keeps_type |= other.keeps_type;
+        self.is_unified |= other.is_unified;
+        self.mark_levels = self.mark_levels.max(other.mark_levels);
+        for (name, usage) in &other.named {
+            self.named.entry(name.clone()).or_default().add(usage);
+        }
+        if let Some(usage) = &other.each {
+            self.each.get_or_insert_default().add(usage);
+        }
+    }
+
+    /// Whether it names an item by what may be its position in a list.
+    pub fn names_position(&self) -> bool {
+        self.named.keys().any(|name| name.parse::<usize>().is_ok())
+    }
+
+    /// Like [`names_position`](Self::names_position), at any depth.
+    pub fn names_position_within(&self) -> bool {
+        self.names_position() || self.inner().any(Self::names_position_within)
+    }
+
+    fn inner(&self) -> impl Iterator<Item = &Self> {
+        self.named.values().chain(self.each.as_deref())
+    }
+
+    fn depth(&self) -> usize {
+        self.inner().map(|inner| inner.depth() + 1).max().unwrap_or(0)
+    }
+}
+
+/// Text that tells any two projections apart, and is empty for a whole value. An output's name holds its hash, so a
+/// change here renames outputs.
+impl fmt::Display for Usage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_whole {
+            return Ok(());
+        }
+        let flags = [self.reads_keys, self.keeps_type, self.is_unified].map(u8::from);
+        write!(formatter, "{{{}{}{}", flags[0], flags[1], flags[2])?;
+        for (name, usage) in &self.named {
+            write!(formatter, ",{}{usage}", serde_json::Value::from(&**name))?;
+        }
+        if let Some(each) = &self.each {
+            write!(formatter, ",*{each}")?;
+        }
+        write!(formatter, "}}")
+    }
+}

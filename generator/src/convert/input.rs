@@ -46,7 +46,7 @@ impl Input {
             true => Some("its lock file is OpenTofu's"),
             false => is_encrypted(folder).then_some("only OpenTofu has its `encryption`"),
         };
-        if let Some(sign) = sign.filter(|_| !is_chosen) {
+        if !is_chosen && let Some(sign) = sign {
             let missing = |_| Error::in_file(folder, format!("{sign}, but `tofu` is not in PATH. Give --engine."));
             engine = Some(Engine::new("tofu").map_err(missing)?);
             notes.push(
@@ -54,7 +54,9 @@ impl Input {
             );
         }
         let dialect = dialect(folder, engine.as_ref());
-        if let Some(sign) = sign.filter(|_| dialect == Dialect::Terraform) {
+        if dialect == Dialect::Terraform
+            && let Some(sign) = sign
+        {
             notes.push(whole.note(format_args!("{sign}, but the engine is Terraform")));
         }
         let mut config = configuration(folder, dialect, counts, &mut notes)?;

@@ -204,7 +204,9 @@ impl Installer<'_> {
         (addition.name, addition.engine) = (Some(name.clone()), self.engine.clone());
         addition.package = Some(self.package.to_owned());
         let (added, bindings) = self.project.add_within(&addition, self.edits)?;
-        if let Some(job) = find(&read_config(&self.project.config_path())?, &name).filter(|_| added.has_features) {
+        if added.has_features
+            && let Some(job) = find(&read_config(&self.project.config_path())?, &name)
+        {
             self.project.depend(self.package, job, &BTreeSet::from([FULL]), self.edits)?;
         }
         Ok(Crate { path: crate_name::rust_path(&name), bindings })

@@ -74,7 +74,9 @@ impl Walk {
         if rust_path(old) != rust_path(new) {
             self.note(ChangeKind::Renamed, path, format!("{} is now {}", rust_path(old), rust_path(new)));
         }
-        if let Some(feature) = new.head.feature.as_ref().filter(|_| new.head.feature != old.head.feature) {
+        if new.head.feature != old.head.feature
+            && let Some(feature) = new.head.feature.as_ref()
+        {
             self.note(ChangeKind::ChangedFeature, path, format!("it now needs `{feature}`"));
         }
         self.changes.extend(members::deprecation(path, &old.head.about, &new.head.about));

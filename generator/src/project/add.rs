@@ -64,7 +64,7 @@ impl Project {
         let name = choose_name(addition, &source, &jobs)?;
         let previous = find(&jobs, &name);
         // Nothing remembers what a local module was like. A lost or damaged schema is no error, as this repairs it.
-        let old = previous.filter(|_| !source.is_local());
+        let old = if source.is_local() { None } else { previous };
         let old = old.and_then(|job| job.bindings().or_else(|_| without_facts(job).bindings()).ok());
 
         let (entry, source_text) = match &source {
@@ -105,7 +105,9 @@ impl Project {
             modules.try_for_each(|module| edits.generate(module).map(drop))?;
         }
 
-        notes.extend(docs::hint(addition, job, &bindings).filter(|_| previous.is_none()));
+        if previous.is_none() {
+            notes.extend(docs::hint(addition, job, &bindings));
+        }
         let added = Added {
             handle: format!("{}::{}", crate_name::rust_path(&name), bindings.entrance()),
             package,
@@ -127,7 +129,9 @@ impl Project {
         edits: &mut Edits,
     ) -> Result<(), Error> {
         let mut wiring = Wiring::new(self, self.workspace()?)?;
-        if let Some(package) = Package::read(folder)?.filter(|_| job.layout == Layout::Crate) {
+        if job.layout == Layout::Crate
+            && let Some(package) = Package::read(folder)?
+        {
             wiring.depend(&package, job, features)?;
         }
         wiring.save(job.is_ignored, edits)

@@ -39,7 +39,10 @@ pub fn find<'a>(jobs: &'a [Job], name: &str) -> Option<&'a Job> {
 
 /// The entry that `NAME[@VERSION]` means. The `git@` of a URL is no name.
 pub fn named_by<'a>(jobs: &'a [Job], text: &str) -> Option<&'a Job> {
-    find(jobs, text.split('@').next()?).filter(|_| !text.contains(':'))
+    if text.contains(':') {
+        return None;
+    }
+    find(jobs, text.split('@').next()?)
 }
 
 pub fn recorded_source(job: &Job) -> Option<Source> {

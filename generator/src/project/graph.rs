@@ -132,7 +132,7 @@ fn describe(package: Package, checkout: Option<Checkout>, own_root: &Path) -> Re
     let is_own = root == Some(own_root) && own_root.starts_with(Workspace::of(&package.folder)?.root);
     let is_needed = |job: &Job| package.dependencies.iter().any(|it| it.is_passed_on() && provides(job, &it.package));
     let has_bindings = package.dependencies.iter().any(|dependency| dependency.package.starts_with("terrabind-"));
-    let root = root.filter(|_| !is_own && has_bindings);
+    let root = if !is_own && has_bindings { root } else { None };
     let mut bindings = root.map(|root| read_config(&root.join(CONFIG_FILE))).transpose()?.unwrap_or_default();
     let providers = bindings.iter().filter(|job| is_needed(job)).filter_map(|job| job.documents()?.provider.clone());
     let providers = Vec::from_iter(providers.map(|(name, _)| name));

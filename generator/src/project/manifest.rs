@@ -59,7 +59,9 @@ impl Manifest {
         let was_there = self.get(table).and_then(|table| table.get(key)).is_some();
         if was_there {
             self.table(table)?.remove(key);
-            if let Some((name, outer)) = table.split_last().filter(|_| self.keys(table).is_empty()) {
+            if self.keys(table).is_empty()
+                && let Some((name, outer)) = table.split_last()
+            {
                 self.table(outer)?.remove(name);
             }
         }

@@ -74,7 +74,10 @@ impl Project {
         }
         let here = normalize(Path::new("."))?;
         let around = packages.iter().filter(|package| here.starts_with(&package.folder));
-        Ok(around.max_by_key(|package| &package.folder).or(packages.first().filter(|_| packages.len() == 1)))
+        if let [only] = packages {
+            return Ok(Some(only));
+        }
+        Ok(around.max_by_key(|package| &package.folder))
     }
 
     pub(super) fn switches(&self) -> Result<Switches, Error> {

@@ -60,7 +60,9 @@ impl Wiring {
             self.manifest(folder)?.set_if_absent(&["dependencies"], &name, InlineTable::from_iter([source]))?;
             self.say(folder, format!("depend on {name}"));
         }
-        if let Some(marker) = marker.filter(|_| existing.is_none_or(|it| it.is_passed_on())) {
+        if existing.is_none_or(|it| it.is_passed_on())
+            && let Some(marker) = marker
+        {
             self.turn_on(folder, &marker.table(), &marker.key, &[&name])?;
             self.patch_bindings(REGISTRY, job)?;
         }

@@ -198,7 +198,9 @@ impl Evaluator {
     fn comprehension(&mut self, each: &For) -> Result<Constant> {
         let (mut items, mut groups) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         let collection = self.keyed(&each.collection)?;
-        if let Some(condition) = each.condition.as_ref().filter(|_| collection.is_empty()) {
+        if collection.is_empty()
+            && let Some(condition) = each.condition.as_ref()
+        {
             // The engines check it even then, with items that are unknown.
             return Err(beyond(condition, "this condition has no item to be tried on"));
         }

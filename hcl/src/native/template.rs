@@ -82,7 +82,7 @@ impl Parser<'_> {
             }
             if rest.starts_with("${") || rest.starts_with("%{") {
                 let strips_last = rest[2..].starts_with('~');
-                if let Some(last) = pieces.last_mut().and_then(|(_, last)| last.text()).filter(|_| strips_last) {
+                if strips_last && let Some(last) = pieces.last_mut().and_then(|(_, last)| last.text()) {
                     last.truncate(last.trim_end().len());
                 }
                 self.skip(2 + usize::from(strips_last));

@@ -10,7 +10,7 @@ const NAMES: &str = r#"
 use terrabind::prelude::*;
 use terrabind_random::resource::Pet;
 
-pub fn name(stack: &mut Stack, prefix: Token<String>) -> (Pet, Token<Dynamic>) {
+pub fn name(stack: &mut Stack, prefix: Token<String>) -> (Pet, Token<String>) {
     let pet = Pet::new(stack, "name", |p| p.prefix(prefix).length(1));
     let loud = terrabind_loud::Loud::new(stack, "loud", |l| l.text(pet.id()));
     (pet, loud.text())

@@ -155,7 +155,7 @@ impl Paths<'_> {
             return Vec::new();
         }
         let mut text = self.relative_text(&pieces);
-        if let Some(rest) = text.strip_prefix(&(with_slashes(&self.place.root) + "/")).filter(|_| is_read) {
+        if is_read && let Some(rest) = text.strip_prefix(&(with_slashes(&self.place.root) + "/")) {
             text = format!("./{rest}");
         }
         let is_separator = |c: char| c.is_whitespace() || "\"'=,;:()<>|&".contains(c);

@@ -43,7 +43,9 @@ pub fn compare(session: &mut Session, mut configs: [Configuration; 2], folders: 
             None => Location::of_file(&session.roots[side].join(folders[side])),
         });
         let address = both[1].and_then(|block| configs[1].items[block.index].address.as_ref());
-        if let Some(site) = address.and_then(|it| session.sites.get(it)).filter(|_| folders[1].as_os_str().is_empty()) {
+        if folders[1].as_os_str().is_empty()
+            && let Some(site) = address.and_then(|it| session.sites.get(it))
+        {
             places[1] = site.clone();
         }
         let [Some(before), Some(after)] = both else {

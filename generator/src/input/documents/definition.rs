@@ -36,7 +36,9 @@ impl Definition {
 pub fn collect(mut objects: Vec<Value>, file: &Path, found: &mut Found) -> Result<(), Error> {
     while let Some(mut object) = objects.pop() {
         let kind = object["kind"].as_str().unwrap_or_default().to_owned();
-        if let Some(Value::Array(items)) = object.get_mut("items").filter(|_| kind.ends_with("List")) {
+        if kind.ends_with("List")
+            && let Some(Value::Array(items)) = object.get_mut("items")
+        {
             // The API server leaves the kind out of the items of a typed list.
             for item in items.iter_mut().filter_map(Value::as_object_mut) {
                 item.entry("kind").or_insert_with(|| kind.trim_end_matches("List").into());

@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
             None if line.is_code || line.bullet().is_some() => false,
             None => opens_block(line.text) && (line.indent < 2 || next.is_some_and(|next| next.indent < 2)),
         };
-        if let Some(item) = item.filter(|_| !leads) {
+        if !leads && let Some(item) = item {
             return self.add(item, indent.is_none_or(|indent| line.indent + 1 < indent));
         }
         if let Some((level, words)) = line.heading() {

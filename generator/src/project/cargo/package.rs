@@ -131,7 +131,7 @@ fn dependencies(manifest: &Table, folder: &Path) -> Result<Vec<Dependency>, Erro
                 if entry.get("workspace").is_some() && workspace.is_none() {
                     workspace = Some(Workspace::of(folder)?);
                 }
-                let inherited = workspace.as_ref().filter(|_| entry.get("workspace").is_some());
+                let inherited = if entry.get("workspace").is_some() { workspace.as_ref() } else { None };
                 let inherited = inherited.and_then(|workspace| Some((workspace.dependency(key)?, &*workspace.root)));
                 let (source, base) = inherited.unwrap_or((entry, folder));
                 let forwarded = forwarded.iter().filter(|(name, _)| name.trim_end_matches('?') == key);

@@ -92,10 +92,13 @@ impl Project {
             plan.ignore_generated()?;
         }
         plan.follow(&graph)?;
-        let unlocked = graph.libraries().filter(|it| it.checkout.as_ref().is_some_and(|checkout| !checkout.is_locked));
         let path = plan.wiring.workspace.root.join(lock::FILE);
-        for library in unlocked.filter(|_| !options.updates && path.exists()) {
-            plan.changes.push(format!("{}: record the commit of {}", shown(&path), library.package.name));
+        if !options.updates && path.exists() {
+            let unlocked =
+                graph.libraries().filter(|it| it.checkout.as_ref().is_some_and(|checkout| !checkout.is_locked));
+            for library in unlocked {
+                plan.changes.push(format!("{}: record the commit of {}", shown(&path), library.package.name));
+            }
         }
         if options.ignores_generated {
             plan.compress()?;

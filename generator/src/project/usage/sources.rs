@@ -39,8 +39,10 @@ pub fn read(krate: &Crate, notes: &mut Vec<String>) -> Result<Paths, Error> {
         if !paths.read(&source) {
             notes.push(format!("warning: {} has an open bracket or quote, so its types were not seen", shown(&file)));
         }
-        for example in doctests(&source).iter().filter(|_| krate.is_own) {
-            paths.read(example);
+        if krate.is_own {
+            for example in doctests(&source) {
+                paths.read(&example);
+            }
         }
         waiting.extend(paths.files.drain(..).map(|named| file.with_file_name(named)));
     }

@@ -71,8 +71,10 @@ pub struct Generate {
 impl Generate {
     pub fn run(self) -> Result {
         let mode = if self.check { Mode::Check } else { Mode::Write };
-        let config = self.config.clone().or_else(|| Some(folder_with(CONFIG_FILE)?.join(CONFIG_FILE)));
-        let config = config.filter(|_| self.schema.is_none());
+        let config = match self.schema {
+            Some(_) => None,
+            None => self.config.clone().or_else(|| Some(folder_with(CONFIG_FILE)?.join(CONFIG_FILE))),
+        };
         let _lock = config.as_ref().map(|config| lock_config(config, mode)).transpose()?;
         let mut has_drifted = false;
         for job in self.jobs(config)? {

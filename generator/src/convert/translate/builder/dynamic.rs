@@ -91,7 +91,10 @@ pub fn dynamic_block(
     };
     let calling = |link, item| Code::builder(builder, item, [link]);
 
-    if let Some((condition, item)) = optional(&dynamic.collection).filter(|_| can_use_when && !dynamic.reads_key()) {
+    if can_use_when
+        && !dynamic.reads_key()
+        && let Some((condition, item)) = optional(&dynamic.collection)
+    {
         let condition = required_argument(cx, &condition, &Ty::Bool);
         let item = only_item(cx, &dynamic, item);
         let build = content(cx, &dynamic, item, target, None);

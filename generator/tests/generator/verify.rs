@@ -11,9 +11,6 @@ variable "list" { type = list(object({ a = string })) }
 variable "set" { type = set(string) }
 "#;
 
-const MANIFEST: &str =
-    r#"{"format_version": 1, "stacks": [{"name": "out", "folder": ".", "depends_on": [], "elements": []}]}"#;
-
 /// `files` are further ones, by their paths in the sandbox. Each difference starts with `!` if it can change a plan.
 fn differences([before, after]: [&str; 2], files: &[(&str, &str)]) -> Vec<String> {
     let sandbox = Sandbox::new();
@@ -24,10 +21,12 @@ fn differences([before, after]: [&str; 2], files: &[(&str, &str)]) -> Vec<String
             "block_types": {"rule": {"nesting_mode": "list", "block": {"attributes": {"to": {"type": "string", "optional": true}}}}}
         }}}}}}"#;
     let (before, after) = (format!("{before}\n{SHARED}"), format!("{after}\n{SHARED}"));
+    // For its manifest.
+    terrabind::Stack::new("out").synth(sandbox.path("out/terraform.out")).unwrap();
+    std::fs::remove_file(sandbox.path("out/terraform.out/main.tf.json")).unwrap();
     let own = [
         ("in/main.tf", &*before),
         ("out/terraform.out/main.tf", &after),
-        ("out/terraform.out/terrabind-manifest.json", MANIFEST),
         ("out/terrabind.toml", "[providers.p]\nschema = \"p.json\"\nout = \"generated/p\""),
         ("out/p.json", schema),
     ];

@@ -32,6 +32,11 @@ struct Trip {
     synthesized: Folder,
 }
 
+/// This also moves a state that was put into the output folder on to `terraform.state/`.
+fn synthesize(package: &Path) {
+    output_of(Command::new(env!("CARGO")).args(["run", "--quiet"]).current_dir(package).envs(cargo_settings()));
+}
+
 impl Trip {
     /// Converts, builds without warnings, checks the formatting, and synthesizes.
     fn new(original: Project, fixture: &str) -> Self {
@@ -58,7 +63,7 @@ impl Trip {
             let version = format!("\nversion = \"0.0.0-{fixture}-{:?}\" #", original.engine());
             fs::write(&manifest, fs::read_to_string(&manifest).unwrap().replace("\nversion =", &version)).unwrap();
         }
-        output_of(Command::new(env!("CARGO")).args(["run", "--quiet"]).current_dir(&package).envs(cargo_settings()));
+        synthesize(&package);
         output_of(Command::new("rustfmt").args(["--check", "--edition=2024"]).arg(package.join("src/main.rs")));
 
         let verification = conversion.verify().unwrap();
@@ -82,7 +87,9 @@ impl Trip {
 
     /// What the synthesized configuration would do to the original's state.
     fn plan(&self, state: &str) -> Value {
+        _ = fs::remove_dir_all(self.package.join("terraform.state"));
         fs::copy(self.original.path().join(state), self.synthesized.path().join(state)).unwrap();
+        synthesize(&self.package);
         serde_json::from_str(&self.synthesized.plan(&[]).unwrap().json).unwrap()
     }
 
@@ -225,6 +232,7 @@ fn paths_mean_what_they_meant_once_the_original_is_gone() {
     let (from, to) = (root.path().join("terraform.tfstate.d"), trip.synthesized.path().join("terraform.tfstate.d"));
     copy_folder(&from, &to);
     fs::remove_dir_all(trip.original.path()).unwrap();
+    synthesize(&trip.package);
     assert!(!trip.synthesized.plan(&[]).unwrap().has_changes);
     // A module's outputs have their types.
     assert!(trip.program().contains("upper(app.settings().name())"), "{}", trip.program());

@@ -104,9 +104,8 @@ impl Copier<'_> {
         }
         for state in &contents.states {
             let to = shown(&out.join(OUTPUT_FOLDER).join(state));
-            let is_default = ["terraform.tfstate", "terraform.tfstate.d"].iter().any(|name| state == Path::new(name));
-            let then = if is_default { " The next synthesis moves it on to terraform.state/." } else { "" };
-            self.note(&input.join(state), format_args!("state is never copied. Move it to {to}.{then}"));
+            let then = "If it is this stack's, the next synthesis moves it on to terraform.state/.";
+            self.note(&input.join(state), format_args!("state is never copied. Move it to {to}. {then}"));
         }
         self.note_others(input, &contents);
         Ok(())

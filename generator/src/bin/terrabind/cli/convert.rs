@@ -76,8 +76,13 @@ fn convert(conversion: &Conversion) -> Result<()> {
 
 fn verify(conversion: &Conversion) -> Result {
     let program = Program::of_package(&conversion.out);
-    if !program.run(conversion.engine.as_ref(), &Report::new()?)? {
+    let report = Report::new()?;
+    if !program.run(conversion.engine.as_ref(), &report)? {
         return Err("the project's program failed, so nothing is verified".into());
+    }
+    // The folder may still hold what an earlier form of the program wrote.
+    if !Report::includes(&report.folders()?, &program.folder.join("terraform.out")) {
+        return Err("the project's program wrote nothing into terraform.out, so nothing is verified".into());
     }
     let verification = conversion.verify()?;
     for difference in &verification.differences {

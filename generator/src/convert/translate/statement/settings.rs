@@ -119,7 +119,9 @@ fn backend(cx: &mut Context, backend: Block) -> Vec<Code> {
     let name = backend.labels.first().unwrap_or(&backend.keyword);
     let path = backend.body.get("path").and_then(|path| path.text());
     if name == "local" && !path.is_some_and(|path| std::path::Path::new(path).is_absolute()) {
-        cx.report.note(&backend.span, format_args!("a relative path of the state now starts in {OUTPUT_FOLDER}"));
+        let moved = "A state within that folder is kept in terraform.state/.";
+        cx.report
+            .note(&backend.span, format_args!("a relative path of the state now starts in {OUTPUT_FOLDER}. {moved}"));
     }
     let (rust_name, name, setters) = match BACKENDS.iter().find(|(known, ..)| known == name) {
         Some((_, rust_name, setters)) => (*rust_name, None, setters),

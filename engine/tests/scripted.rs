@@ -36,20 +36,27 @@ fn arguments_arrive_unchanged() {
     assert_eq!(printed, "[a b][$HOME][]");
 }
 
+/// A `show` that prints a plan without changes, which has its arguments under `asked`.
+const SHOW: &str = r#"printf '{"format_version": "1.2", "planned_values": {}, "asked": "%s"}' "$*""#;
+
+fn asked(plan: &terrabind_engine::Plan) -> String {
+    serde_json::from_str::<serde_json::Value>(&plan.json).unwrap()["asked"].as_str().unwrap().to_owned()
+}
+
 #[test]
 fn a_saved_plan_is_shown_and_then_removed() {
-    let folder =
-        folder_with(&[("plan", r#"echo saved > "$3"; exit 2"#), ("show", r#"test -f "$3" && printf %s "$3""#)]);
+    let folder = folder_with(&[("plan", r#"echo saved > "$4""#), ("show", &format!(r#"test -f "$3" && {SHOW}"#))]);
     let plan = sh().in_folder(folder.path()).plan(&[]).unwrap();
-    assert!(plan.has_changes);
-    assert!(plan.json.ends_with("/plan") && !Path::new(&plan.json).exists(), "{}", plan.json);
+    let file = asked(&plan).replace("-json -no-color ", "");
+    assert!(!plan.has_changes && file.ends_with("/plan") && !Path::new(&file).exists(), "{file}");
 }
 
 #[test]
 fn a_plan_is_shown_with_its_variables_unless_they_are_refused() {
-    for (show, expected) in [(r#"printf %s "$3""#, "-var=a=1"), (r#"test $# = 3 && printf old"#, "old")] {
-        let folder = folder_with(&[("plan", ""), ("show", show)]);
-        assert_eq!(sh().in_folder(folder.path()).plan(&["-destroy", "-var=a=1"]).unwrap().json, expected);
+    for (condition, has_variable) in [("true", true), ("test $# = 3", false)] {
+        let folder = folder_with(&[("plan", ""), ("show", &format!("{condition} && {SHOW}"))]);
+        let plan = sh().in_folder(folder.path()).plan(&["-destroy", "-var=a=1", "-out=mine"]).unwrap();
+        assert_eq!(asked(&plan), format!("{}-json -no-color mine", if has_variable { "-var=a=1 " } else { "" }));
     }
 }
 
@@ -129,23 +136,12 @@ fn the_variable_wins_then_terraform_then_tofu() {
 }
 
 #[test]
-fn a_backend_that_cannot_save_a_plan_is_asked_without() {
-    let plan = r#"case "$*" in *-out*) echo 'Error: Saving a generated plan is currently not supported' >&2; exit 1; esac
-        printf 'Terraform will perform the following actions:\n\n  # t.a must be replaced\n\nPlan: 1 to add'; exit 2"#;
-    let plan = sh().in_folder(folder_with(&[("plan", plan)]).path()).plan(&[]).unwrap();
-    let json: serde_json::Value = serde_json::from_str(&plan.json).unwrap();
-    assert!(plan.has_changes);
-    assert_eq!(
-        json["resource_changes"],
-        serde_json::json!([{ "address": "t.a", "change": { "actions": ["delete", "create"] } }])
-    );
-}
-
-#[test]
-fn a_plan_is_saved_where_the_caller_says() {
-    let folder = folder_with(&[("plan", r#"echo "$*" > asked"#), ("show", r#"printf %s "$3""#)]);
-    assert_eq!(sh().in_folder(folder.path()).plan(&["-out=mine"]).unwrap().json, "mine");
-    assert_eq!(fs::read_to_string(folder.path().join("asked")).unwrap().matches("-out").count(), 1);
+fn a_hosted_backend_is_not_asked_to_save_a_plan() {
+    let folder = folder_with(&[("plan", r#"case "$*" in *-out*) exit 1; esac; exit 2"#)]);
+    fs::create_dir(folder.path().join(".terraform")).unwrap();
+    fs::write(folder.path().join(".terraform/terraform.tfstate"), r#"{"backend": {"type": "remote"}}"#).unwrap();
+    let plan = sh().in_folder(folder.path()).plan(&[]).unwrap();
+    assert_eq!((plan.has_changes, plan.json.as_str()), (true, "{}"));
 }
 
 #[test]

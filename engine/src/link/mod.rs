@@ -14,6 +14,7 @@ pub use self::former::{dropped_readers, still_held};
 pub use self::outputs::{without_links_in_json, without_links_in_text};
 pub use self::pairing::belong_together;
 pub use self::planned::{Planned, PlannedValue};
+pub use self::variables::Missing;
 use crate::files::digest;
 use crate::plan::Output;
 use crate::report::Read;
@@ -35,19 +36,14 @@ impl Inputs<'_> {
         Vec::from_iter(BTreeSet::from_iter(self.missing().map(|read| read.stack.clone())))
     }
 
-    /// The name and the text of each file that gives them to the engine. A missing value is null.
-    pub fn files(&self) -> Vec<(&'static str, String)> {
+    /// The name and the text of each file that gives them to the engine.
+    pub fn files(&self, missing: Missing) -> Vec<(&'static str, String)> {
         if self.0.is_empty() {
             return Vec::new();
         }
-        let known =
-            |it: &Output| Some(variables::Output { value: it.value.clone()?, value_type: it.value_type.clone() });
-        let outputs = Vec::from_iter(self.0.iter().map(|(_, output)| output.as_ref().and_then(known)));
-        let inputs = Vec::from_iter(
-            self.0.iter().zip(&outputs).map(|((read, _), output)| (read.variable.as_str(), output.as_ref())),
-        );
+        let inputs = Vec::from_iter(self.0.iter().map(|(read, output)| (read.variable.as_str(), output.as_ref())));
         vec![
-            ("terrabind-inputs_override.tf.json", variables::types_file(&inputs)),
+            ("terrabind-inputs_override.tf.json", variables::types_file(&inputs, missing)),
             ("terrabind-inputs.auto.tfvars.json", variables::values_file(&inputs)),
         ]
     }

@@ -13,7 +13,7 @@ use super::context::Context;
 use super::{Audience, Deployment, run};
 use crate::address::Address;
 use crate::console::Console;
-use crate::link::{without_links_in_json, without_links_in_text};
+use crate::link::{Missing, without_links_in_json, without_links_in_text};
 use crate::process::{Argument, Arguments, Folder, Input, Streams};
 use crate::program::Stack;
 use crate::report::{Error, Operation, Outcome, Result};
@@ -187,7 +187,7 @@ fn added_inputs<'a>(context: &Context<'a>, stack: &'a Stack, console: &Console, 
     if inputs.missing().any(|read| !destroys || read.configures_provider) {
         return Err(Error::Waiting { stack: stack.name.clone(), sources: inputs.waits_for() });
     }
-    AddedFiles::write(stack, &context.cache, &inputs.files())
+    AddedFiles::write(stack, &context.cache, &inputs.files(Missing::Null))
 }
 
 fn has_output(stack: &Stack, name: &str) -> bool {

@@ -108,6 +108,6 @@ fn in_doubt(source: &Ready, reader: &Ready) -> Error {
     Error::refused(format!(
         "it is not certain which state of the stack {source:?} belongs with that of its reader {reader:?}. By \
          -backend-config, the reader has the {ours}, and the source the {theirs}. Run the source with the settings that \
-         belong with the reader's first, or name its state in the program with `read_from` on the reader"
+         belong with the reader's first, or name its state in the program with `source_state` on the reader"
     ))
 }

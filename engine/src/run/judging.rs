@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::Run;
 use super::context::Ready;
-use crate::address::Address;
 use crate::console::Console;
 use crate::files::{locked, resolved};
 use crate::judge::{guarded, ownership};
@@ -133,10 +132,16 @@ impl<'a> Run<'a> {
         let unreadable = |error| ready.folder.unreadable("show", error);
         let names = &dropped_readers(plan, source, program).map_err(unreadable)? | &self.ledger.former_readers(source);
         for reader in names.iter().filter_map(|name| program.find(name)) {
-            let state = self.context.ready(reader, &Console::Captured)?.in_workspace(&ready.workspace)?;
-            let outputs = state.map(|state| state.outputs()).transpose()?.unwrap_or_default();
-            let Some(held) = still_held(plan, source, reader, &outputs).map_err(unreadable)? else { continue };
-            self.check_can_let_go(source, plan, reader, held)?;
+            // A targeted apply updates the outputs and not the objects. So where it can, the reader goes first anyway.
+            if let Some(obstacle) = self.obstacle_to_going_first(reader, source, plan) {
+                let state = self.context.ready(reader, &Console::Captured)?.in_workspace(&ready.workspace)?;
+                let outputs = state.map(|state| state.outputs()).transpose()?.unwrap_or_default();
+                let Some(held) = still_held(plan, source, reader, &outputs).map_err(unreadable)? else { continue };
+                let (source, reader) = (&source.name, &reader.name);
+                let found =
+                    format!("the stack {source:?} would destroy {held}, which {reader:?} was last applied with");
+                return Err(Error::refused(plain(&format!("{found}. {obstacle}"))));
+            }
             self.note(source, result, Remark::FollowsFormerReader(reader.name.clone()));
             if self.operation.applies() {
                 locked(&self.order).reverse(source, reader, program);
@@ -146,28 +151,20 @@ impl<'a> Run<'a> {
         Ok(verdict)
     }
 
-    fn check_can_let_go(&self, source: &Stack, plan: &PlanJson, reader: &Stack, held: &Address) -> Result<()> {
-        let found = format!(
-            "the stack {:?} would destroy {}, which {:?} was last applied with",
-            source.name,
-            plain(&held.to_string()),
-            reader.name
-        );
+    /// Why the run cannot apply `reader` before `source`, and the remedy.
+    fn obstacle_to_going_first(&self, reader: &Stack, source: &Stack, plan: &PlanJson) -> Option<String> {
         let has_had_its_turn = self.operation.applies() && self.has_ended(&reader.name);
-        if !self.context.is_selected(reader) || has_had_its_turn {
-            let name = shell_word(&reader.name);
-            return Err(Error::refused(format!("{found}. Have that let go first: `terrabind apply {name}`")));
+        if !self.context.is_selected(reader) || has_had_its_turn || !self.mode(reader).is_whole() {
+            return Some(format!("Have that stack let go first: `terrabind apply {}`", shell_word(&reader.name)));
         }
         let (planned, program) = (Planned::of(plan), self.context.program);
         let earlier = BTreeSet::from_iter(program.with_dependencies(&reader.name));
         let mut reads = earlier.iter().filter_map(|name| program.find(name)).flat_map(|stack| &stack.reads);
-        match reads.find(|read| read.stack == source.name && planned.changes(read)) {
-            Some(read) if !self.mode(source).destroys => Err(Error::refused(format!(
-                "{found}. That stack must let go first, but it also needs the new value of {}. Make two changes: keep {held} \
-                 in the first, and take it out in the second",
-                plain(&read.path)
-            ))),
-            _ => Ok(()),
-        }
+        let needed = reads.find(|read| read.stack == source.name && planned.changes(read))?;
+        Some(format!(
+            "That stack must let go first, but it also needs the new value of {}. Make two changes: keep the old object in \
+             the first, and take it out in the second",
+            needed.path
+        ))
     }
 }

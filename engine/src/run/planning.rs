@@ -10,9 +10,9 @@ use super::judging::Verdict;
 use super::{Audience, Run, options};
 use crate::console::Questions;
 use crate::files::locked;
-use crate::link::{Inputs, Planned};
+use crate::link::{Inputs, Missing, Planned};
 use crate::plan::{PlanJson, has_changes_by_status};
-use crate::process::{Arguments, UNATTENDED};
+use crate::process::{Argument, Arguments, UNATTENDED};
 use crate::report::{Counts, Error, Plan, Remark, Result, StackSummary};
 use crate::saved::{PlanRecord, Watch};
 
@@ -97,6 +97,15 @@ impl<'a> Run<'a> {
         self.keep(keeping, ready, &file, None)
     }
 
+    /// Whether the stack's targets can be planned without the values that are missing. Only a plan can tell.
+    pub(super) fn can_do_without(&self, ready: &Ready, inputs: &Inputs) -> Result<bool> {
+        let targets = self.context.arguments.keeping(Argument::targets);
+        let arguments =
+            ready.variables.all().and(&targets).before(&UNATTENDED).before(&["-refresh=false", "-lock=false"]);
+        let _files = AddedFiles::write(ready.stack, &self.context.cache, &inputs.files(Missing::Failure))?;
+        Ok(ready.folder.captured("plan", &arguments).is_ok())
+    }
+
     fn plan_file(&self, ready: &Ready) -> PathBuf {
         self.context.scratch.path(format!("{}.tfplan", ready.stack.file_name()))
     }
@@ -123,7 +132,9 @@ impl<'a> Run<'a> {
         inputs: &Inputs,
         keeping: Option<&Keeping>,
     ) -> Result<()> {
-        let files = Vec::from_iter(inputs.files().into_iter().chain(keeping.map(|keeping| keeping.record.file())));
+        let missing = if self.mode(ready.stack).destroys { Missing::Null } else { Missing::Failure };
+        let files =
+            Vec::from_iter(inputs.files(missing).into_iter().chain(keeping.map(|keeping| keeping.record.file())));
         let _files = AddedFiles::write(ready.stack, &self.context.cache, &files)?;
         ready.stack.proceed(self.context.engine)?;
         // Otherwise the engine would tell the user to apply a file of ours.

@@ -3,13 +3,13 @@
 use super::context::Ready;
 use super::judging::Verdict;
 use super::{Audience, Run, options};
-use crate::address::Address;
 use crate::console::Questions;
 use crate::files::locked;
 use crate::init::Purpose;
+use crate::judge::named::Named;
 use crate::link::{Inputs, PlannedValue};
 use crate::program::{DEFAULT_WORKSPACE, Stack};
-use crate::report::{Error, Note, Operation, Outcome, Remark, Result, StackSummary, plain};
+use crate::report::{Counts, Error, Note, Operation, Outcome, Remark, Result, StackSummary, plain};
 
 pub enum Progress {
     Ended {
@@ -63,9 +63,19 @@ impl<'a> Run<'a> {
         // Whatever the engine makes of it, an interrupt ends what reads the inputs too.
         stack.proceed(self.context.engine)?;
         let inputs = inputs?;
-        let verdict = match self.kept_plans.get(stack.name.as_str()) {
+        let (kept, mode) = (self.kept_plans.get(stack.name.as_str()), self.mode(stack));
+        if kept.is_none() && inputs.missing().next().is_some() {
+            if self.is_passed_over(&ready)? {
+                result.counts = Some(Counts::default());
+                return Ok(Some(Outcome::Done));
+            } else if mode.destroys {
+                Self::check_providers_are_known(&ready, &inputs)?;
+            } else if !mode.is_targeted || !self.can_do_without(&ready, &inputs)? {
+                return self.wait(&ready, inputs.waits_for()).map(Some);
+            }
+        }
+        let verdict = match kept {
             Some(kept) => self.apply_kept(&ready, &inputs, kept, result)?,
-            None if self.must_wait(&ready, &inputs)? => return self.wait(&ready, inputs.waits_for()).map(Some),
             None if stack.runs_remotely() => self.run_remotely(&ready, &inputs, result).map(|()| Verdict::GoOn)?,
             None => self.plan_and_apply(&ready, &inputs, result)?,
         };
@@ -145,22 +155,27 @@ impl<'a> Run<'a> {
         Ok(inputs)
     }
 
-    /// A destroy goes by the state, and a plan whose targets are all in other stacks evaluates nothing here. So these can do
-    /// without a value, unless a provider needs it. That would fall back on its defaults, and look in another account.
-    fn must_wait(&self, ready: &Ready, inputs: &Inputs) -> Result<bool> {
-        let mut targets = self.context.arguments.values("target").filter_map(Address::parse).peekable();
-        let is_passed_over = targets.peek().is_some() && !targets.any(|target| ready.stack.declares(&target));
-        if !self.mode(ready.stack).destroys && !is_passed_over {
-            return Ok(inputs.missing().next().is_some());
-        }
+    /// A destroy goes by the state, and so can do without a value. But a provider that lacks one would fall back on its
+    /// defaults, look in another account, and forget whatever it does not find there.
+    fn check_providers_are_known(ready: &Ready, inputs: &Inputs) -> Result<()> {
         match inputs.missing().find(|read| read.configures_provider) {
             Some(read) if !ready.state()?.blocks().is_empty() => Err(Error::refused(format!(
                 "a provider of the stack {:?} is set up with {} of {:?}, which is not applied. Apply that stack first, or take \
                  the link out of the program",
                 ready.stack.name, read.path, read.stack
             ))),
-            _ => Ok(false),
+            _ => Ok(()),
         }
+    }
+
+    /// Whether the run has targets, and all of them are in other stacks.
+    fn is_passed_over(&self, ready: &Ready) -> Result<bool> {
+        let targets = Named::all(&self.context.arguments.keeping(|it| it.is("target")))?;
+        if targets.is_empty() || targets.iter().any(|target| target.may_be_in(&ready.declarations)) {
+            return Ok(false);
+        }
+        let held = ready.state()?.blocks();
+        Ok(!targets.iter().any(|target| target.is_in_state(&held)))
     }
 
     fn wait(&self, ready: &Ready<'a>, sources: Vec<String>) -> Result<Outcome> {

@@ -1,14 +1,17 @@
-//! When `init` runs, and what becomes of its words.
+//! When `init` runs, what it is given, and what becomes of its words.
 
-use serde_json::{Value, json};
+use std::fs;
+
+use terrabind::backend::Local;
+use terrabind::prelude::*;
 use terrabind_engine::Operation;
 
-use crate::support::{Output, stack};
+use crate::support::{Output, linked, stacks};
 
 fn lone() -> Output {
-    let output = Output::of(&[stack("a", &[], &[])]);
-    output.write("a/init", "echo init $TF_DATA_DIR >> ../log");
-    output.write("a/apply", "");
+    let output = Output::of(stacks(&[("a", &[])]));
+    output.script("a", "init", "echo init >> ../../log");
+    output.script("a", "apply", "");
     output
 }
 
@@ -17,52 +20,54 @@ fn init_runs_when_something_that_it_reads_has_changed() {
     let output = lone();
     let runs = |variables: &[(&str, &str)], args: &[&str]| {
         output.with_env(variables).apply(args).unwrap();
-        !output.take_log().is_empty()
+        !output.take_applies().is_empty()
     };
-    let mut document = json!({ "resource": { "p_t": { "a": {} } }, "module": { "m": { "source": "./m" } } });
-    let mut edit = |path: &str, value: Value| {
-        *path.split('.').fold(&mut document, |above, key| &mut above[key]) = value;
-        output.write("a/main.tf.json", &document.to_string());
+    let mut overrides = Vec::new();
+    let mut edit = |path: &'static str, value: Token<Dynamic>| {
+        overrides.push((path, value));
+        let mut stack = Stack::new("a");
+        stack.variable::<String>("v", |v| v.default(""));
+        overrides.iter().for_each(|(path, value)| stack.override_path(path, value));
+        output.synthesize(vec![stack]);
     };
+    ["m", "n"].iter().for_each(|module| output.script("a", &format!("{module}/main.tf"), ""));
     for (path, value, is_due) in [
-        ("locals.x", json!(1), true),
-        ("locals.x", json!(2), false),
-        ("resource.p_t.a.size", json!(2), false),
-        ("resource.p_other.b", json!({}), false),
-        ("output.o.value", json!("${var.v}"), false),
-        ("module.m.input", json!(1), false),
-        ("resource.q_t.a", json!({}), true),
-        ("resource.q_t.a.provider", json!("r"), true),
-        ("module.m.source", json!("./n"), true),
-        ("terraform.required_providers.p.version", json!("2"), true),
-        ("terraform.backend.local.path", json!("x"), true),
+        ("resource.p_t.a.size", "1", true),
+        ("resource.p_t.a.size", "2", false),
+        ("resource.p_other.b.size", "1", false),
+        ("module.m.source", "./m", true),
+        ("module.m.input", "1", false),
+        ("resource.q_t.a.size", "1", true),
+        ("resource.q_t.a.provider", "r", true),
+        ("module.m.source", "./n", true),
+        ("terraform.required_providers.p.version", "2", true),
+        ("terraform.backend.local.path", "x", true),
     ] {
-        edit(path, value);
+        edit(path, Token::of(value).cast::<Dynamic>());
         assert_eq!([runs(&[], &[]), runs(&[], &[])], [is_due, false], "{path}");
     }
-    let settings = [("TF_CLI_ARGS_init", "-backend-config=../backend.hcl")];
+    let settings = [("TF_CLI_ARGS_init", "-backend-config=backend.hcl")];
     for (file, text) in [
-        ("backend.hcl", "a"),
-        ("backend.hcl", "b"),
-        ("a/.terraform.lock.hcl", ""),
-        ("a/.terraform/terraform.tfstate", "{}"),
-        ("a/.terraform/providers/host/space/p/1.0.0/linux/terraform-provider-p", ""),
-        ("a/.terraform/modules/modules.json", r#"{"Modules": [{"Key": "m", "Dir": "n"}]}"#),
-        ("a/n/main.tf", "module \"inner\" {}"),
-        ("a/copied.tf", ""),
-        ("a/tests/a.tftest.hcl", ""),
+        ("backend.hcl", "a = 1"),
+        ("backend.hcl", "b = 1"),
+        (".terraform.lock.hcl", ""),
+        (".terraform/terraform.tfstate", "{}"),
+        (".terraform/providers/host/space/p/1.0.0/linux/terraform-provider-p", ""),
+        (".terraform/modules/modules.json", r#"{"Modules": [{"Key": "m", "Dir": "n"}]}"#),
+        ("tests/a.tftest.hcl", ""),
+        ("n/main.tf", "resource \"z_t\" \"inner\" {}"),
     ] {
-        output.write(file, text);
+        output.script("a", file, text);
         assert_eq!([runs(&settings, &[]), runs(&settings, &[])], [true, false], "{file}");
     }
-    std::fs::remove_dir_all(output.path("a/.terraform/providers")).unwrap();
+    fs::remove_dir_all(output.path("stacks/a/.terraform/providers")).unwrap();
     assert!(runs(&settings, &[]) && runs(&[], &[]));
 
     assert!(!runs(&[("TF_VAR_v", "1"), ("TF_LOG", "info")], &["-var=v=1"]));
-    edit("terraform.backend.local.path", json!("${var.v}"));
+    edit("terraform.backend.local.path", terrabind::raw_hcl::<Dynamic>("var.v"));
     assert!(runs(&[], &["-var=v=1"]) && runs(&[], &["-var=v=2"]) && !runs(&[], &["-var=v=2"]));
     assert!(runs(&[("TF_VAR_v", "1")], &[]) && runs(&[("TF_VAR_v", "2")], &[]) && runs(&[], &[]));
-    edit("locals.x", json!(3));
+    edit("locals.x", Token::of(3).cast::<Dynamic>());
     assert!(runs(&[], &[]));
 
     let upgrade = [("TF_CLI_ARGS_init", "-upgrade")];
@@ -70,61 +75,58 @@ fn init_runs_when_something_that_it_reads_has_changed() {
 }
 
 #[test]
-fn init_runs_again_after_it_failed_or_the_engine_asked_for_it() {
+fn a_plan_that_fails_is_repeated_if_a_skipped_init_installs_something() {
     let output = lone();
-    output.write("a/init", "echo init >> ../log; test -e ../ready");
-    assert!(output.deployment().unwrap().apply(&[]).is_err());
-    output.write("ready", "");
-    output.write("a/apply", r#"echo 'Error: please run "terraform init"' >&2; exit 1"#);
-    (0..2).for_each(|_| assert!(output.deployment().unwrap().apply(&[]).is_err()));
-    assert_eq!(output.take_log(), "init\n".repeat(3));
+    output.deployment().apply(&[]).unwrap();
+    output.script(
+        "a",
+        "plan",
+        r#"echo planned >> ../../log; test -e .terraform.lock.hcl && for last; do :; done && : > "$last""#,
+    );
+    output.take_log();
+    output.deployment().apply(&[]).unwrap_err();
+    assert_eq!(output.take_log(), "planned\ninit\n");
+
+    output.script("a", "init", "echo init >> ../../log; touch .terraform.lock.hcl");
+    output.deployment().apply(&[]).unwrap();
+    assert_eq!(output.take_log(), "planned\ninit\nplanned\n");
 }
 
 #[test]
 fn a_warning_of_init_is_kept_without_its_progress() {
     let output = lone();
-    output.write(
-        "a/init",
-        r"printf 'Initializing...\n\nWarning: Odd\n\nWhy.\n\nOpenTofu has been successfully initialized!\n\nGo on.'",
-    );
-    let summary = output.deployment().unwrap().run(&Operation::Apply, &[]).unwrap();
+    let printed = r"Initializing...\n\nWarning: Odd\n\nWhy.\n\nOpenTofu has been successfully initialized!\n\nGo on.";
+    output.script("a", "init", &format!("printf '{printed}'"));
+    let summary = output.deployment().run(&Operation::Apply, &[]).unwrap();
     assert_eq!(summary.stacks[0].init_warnings, ["Warning: Odd\n\nWhy."]);
 }
 
 #[test]
-fn init_is_spared_what_the_environment_has_for_the_command() {
-    let output = lone();
-    output.write("a/init", r#"echo "$TF_CLI_ARGS" >> ../log"#);
-    output.with_env(&[("TF_CLI_ARGS", "-target t.a -lock=false")]).apply(&[]).unwrap();
-    assert_eq!(output.take_log(), "'-lock=false'\n");
+fn init_gets_its_own_arguments_and_the_variables_and_debug_hides_them() {
+    let mut all = stacks(&[("with", &[]), ("without", &[])]);
+    all[0].backend(Local::new());
+    all[0].variable::<String>("size", |v| v);
+    let output = Output::of(all);
+    ["with", "without"]
+        .iter()
+        .for_each(|it| output.script(it, "init", "echo init $TF_CLI_ARGS $TF_CLI_ARGS_init $* >> ../../log"));
+    let deployment = output.with_env(&[("TF_CLI_ARGS", "-refresh=false -lock=false")]);
+    let deployment = deployment.init_args(&["-backend-config=token=hunter2"]);
+    deployment.run(&Operation::Plan, &["-var=size=1"]).unwrap();
+    assert_eq!(
+        output.take_applies(),
+        "init '-lock=false' -backend-config=token=hunter2 -var=size=1\ninit '-lock=false'\n"
+    );
+    assert!(!format!("{deployment:?}").contains("hunter2"));
 }
 
 #[test]
 fn a_source_that_is_left_out_keeps_its_backend() {
-    let mut shop = stack("shop", &["net"], &[]);
-    shop["reads"] = json!([{ "stack": "net", "output": "terrabind_x", "path": "t.a.x" }]);
-    for (given, expected) in [("-migrate-state -force-copy", "own"), ("-reconfigure", "aside -reconfigure")] {
-        let output = Output::of(&[stack("net", &[], &[]), shop.clone()]);
-        output.write("net/init", r#"test "$TF_DATA_DIR" && is=aside; echo ${is:-own} $TF_CLI_ARGS_init >> ../log"#);
-        output.write("net/output", r#"echo '{"terrabind_x": {"value": 1}}'"#);
-        output.write("shop/apply", "");
-        output.with_env(&[("TF_CLI_ARGS_init", given)]).only(&["shop"]).unwrap().apply(&[]).unwrap();
-        assert_eq!(output.take_log().trim(), expected);
-    }
-}
-
-#[test]
-fn a_saved_lock_file_is_back_before_any_init() {
-    let mut shop = stack("shop", &["net"], &[]);
-    shop["reads"] = json!([{ "stack": "net", "output": "terrabind_x", "path": "t.a.x" }]);
-    let output = Output::of(&[stack("net", &[], &[]), shop]);
-    output.write("net/init", "test -e .terraform.lock.hcl || echo newest > .terraform.lock.hcl");
-    output.write("net/output", r#"echo '{"terrabind_x": {"value": 1}}'"#);
-    output.write("net/.terraform.lock.hcl", "planned");
-    output.deployment().unwrap().run(&Operation::SavePlans(output.path("plans")), &[]).unwrap();
-
-    std::fs::remove_file(output.path("net/.terraform.lock.hcl")).unwrap();
-    let shop = output.deployment().unwrap().only(&["shop"]).unwrap();
-    shop.run(&Operation::ApplySaved(output.path("plans")), &[]).unwrap();
-    assert_eq!(std::fs::read_to_string(output.path("net/.terraform.lock.hcl")).unwrap(), "planned");
+    let output = Output::of(linked());
+    output.export();
+    output.script("net", "init", "echo net $TF_CLI_ARGS_init >> ../../log");
+    output.script("shop", "apply", "");
+    let given = [("TF_CLI_ARGS_init", "-migrate-state -force-copy -reconfigure -upgrade -lock=false")];
+    output.with_env(&given).only(&["shop"]).unwrap().apply(&[]).unwrap();
+    assert_eq!(output.take_applies(), "net '-lock=false'\n");
 }

@@ -1,24 +1,39 @@
-//! The ledger, on output folders that are written here. The tests under `e2e/` add real programs and states.
+//! The ledger, without an engine. The tests under `e2e/` add real states.
 
 mod dropped;
 mod format;
+mod shared;
 
 use std::fs;
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
 use tempfile::TempDir;
+use terrabind::backend::{Backend, S3};
+use terrabind::builtin::resource::TerraformData;
+use terrabind::prelude::*;
 use terrabind_engine::Ledger;
+
+const DEPLOYED: &str =
+    r#"{"serial": 1, "resources": [{"mode": "managed", "type": "t", "name": "a", "instances": [{}]}]}"#;
+const DESTROYED: &str = r#"{"serial": 2, "resources": []}"#;
 
 struct Project(TempDir);
 
-/// The configuration of a stack with one resource and this `backend` block.
-fn stored(backend: Value) -> Value {
-    json!({ "terraform": { "backend": backend }, "resource": { "t": { "a": {} } } })
+/// A stack with one resource and no backend.
+fn plain(name: &str) -> Stack {
+    let mut stack = Stack::new(name);
+    TerraformData::new(&mut stack, "a", |d| d);
+    stack
 }
 
-fn s3(key: &str) -> Value {
-    stored(json!({ "s3": { "bucket": "states", "key": key } }))
+fn stored(name: &str, backend: impl Into<Backend>) -> Stack {
+    let mut stack = plain(name);
+    stack.backend(backend);
+    stack
+}
+
+fn s3(name: &str, key: &str) -> Stack {
+    stored(name, S3::new().bucket("states").key(key))
 }
 
 impl Project {
@@ -48,19 +63,14 @@ impl Project {
         clone
     }
 
-    fn synthesize(&self, folder: &str, stacks: &[(&str, Value)]) -> Ledger {
-        let listed = stacks.iter().map(|(name, configuration)| {
-            self.write(&format!("{folder}/stacks/{name}/main.tf.json"), configuration.to_string());
-            json!({ "name": name, "folder": format!("stacks/{name}"), "depends_on": [], "elements": [] })
-        });
-        let manifest = json!({ "format_version": 1, "stacks": Vec::from_iter(listed) });
-        self.write(&format!("{folder}/terrabind-manifest.json"), manifest.to_string());
+    fn synthesize(&self, folder: &str, stacks: impl IntoIterator<Item = Stack>) -> Ledger {
+        App::new(stacks).synth(self.path(folder)).unwrap();
         Ledger::of(self.path(folder))
     }
 
     /// The stacks that a command points out, which are the same when it is repeated.
     #[track_caller]
-    fn run_in(&self, folder: &str, stacks: &[(&str, Value)]) -> Vec<String> {
+    fn run_in(&self, folder: &str, stacks: impl IntoIterator<Item = Stack>) -> Vec<String> {
         let ledger = self.synthesize(folder, stacks);
         let dropped = ledger.dropped().unwrap();
         ledger.update().unwrap();
@@ -69,7 +79,7 @@ impl Project {
     }
 
     #[track_caller]
-    fn run(&self, stacks: &[(&str, Value)]) -> Vec<String> {
+    fn run(&self, stacks: impl IntoIterator<Item = Stack>) -> Vec<String> {
         self.run_in("out", stacks)
     }
 

@@ -62,6 +62,16 @@ impl StateServer {
         managed.map(|it| format!("{}.{}", it["type"].as_str().unwrap(), it["name"].as_str().unwrap())).collect()
     }
 
+    /// Makes the server lose the state at `path`, and returns that.
+    pub fn take_state(&self, path: &str) -> Option<Vec<u8>> {
+        self.store().states.remove(path)
+    }
+
+    /// Restores what [`take_state`](Self::take_state) returned.
+    pub fn put_state(&self, path: &str, state: Vec<u8>) {
+        self.store().states.insert(path.to_owned(), state);
+    }
+
     /// Releases every lock, as `force-unlock` would, and returns their paths.
     pub fn release_locks(&self) -> Vec<String> {
         std::mem::take(&mut self.store().locks).into_keys().collect()

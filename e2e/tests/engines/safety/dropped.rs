@@ -1,87 +1,129 @@
-//! What the ledger learns from real states. `engine/tests/ledger` has the cases that need no engine.
+//! A stack that leaves the program, or its backend, does not leave a state behind unnoticed.
 
 use std::fs;
 
-use terrabind::backend::{Backend, Http, Local, Pg, S3};
+use terrabind::backend::{Http, Local, Pg, S3};
+use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
 use terrabind_e2e::{Engine, Project, StateServer};
 use terrabind_engine::{Ledger, Operation};
 
-use super::checkout::{Checkout, Ended};
-use super::locking::described;
-use super::{holding, synthesized};
+use super::checkout::{APPLY, Checkout};
+use super::design::{Design, Place};
+use super::package::Package;
+use super::state::State;
+use super::{assert_applies_without_changes, assert_stopped, holding, stored};
 
-fn stored(name: &str, backend: impl Into<Backend>) -> Stack {
-    let mut stack = holding(name);
-    stack.backend(backend);
-    stack
-}
+const STOP: [&str; 2] = ["the stack \"billing\" has left the program", "terrabind forget billing"];
 
-fn dropped_without_billing(project: &Project) -> Vec<String> {
-    let summary = synthesized(project, [holding("a")]).run(&Operation::Plan, &[]).unwrap();
-    assert_eq!(summary.to_markdown().contains("`billing`"), !summary.dropped.is_empty());
-    summary.dropped.into_iter().map(|stack| stack.name).collect()
+#[test]
+fn it_stops_the_whole_program_but_not_a_named_stack_or_a_destroy() {
+    for package in Package::on_each_engine() {
+        package.synth([holding("billing")]).apply(&[]).unwrap();
+        let billing = package.state("billing");
+        package.delete_output();
+        let deployment = package.synth([holding("shop"), holding("web")]);
+        assert_stopped(deployment.run(&Operation::Plan, &[]), &STOP);
+        assert_stopped(deployment.apply(&[]), &STOP);
+        assert_eq!(package.state("shop").addresses(), [""; 0]);
+
+        let summary = deployment.clone().only(&["shop"]).unwrap().run(&Operation::Apply, &[]).unwrap();
+        assert!(summary.to_markdown().contains("`billing`"), "{summary}");
+        assert_eq!(deployment.exec("shop", &["state", "list"]).unwrap().trim(), "terraform_data.of_shop");
+        deployment.destroy(&[]).unwrap();
+
+        package.ledger().forget("billing").unwrap();
+        deployment.run(&Operation::Plan, &[]).unwrap();
+        assert_eq!(package.state("billing"), billing);
+    }
 }
 
 #[test]
-fn a_stack_is_settled_once_every_workspace_is_destroyed() {
-    for project in Project::on_each_engine() {
-        let beside = |name: &str| project.path().with_file_name(name).to_str().unwrap().to_owned();
-        let backend = || Local::new().path(beside("billing.tfstate")).workspace_dir(beside("workspaces"));
-        let billing =
-            || synthesized(&project, [holding("a"), stored("billing", backend())]).only(&["billing"]).unwrap();
-        billing().exec("billing", &["workspace", "new", "test"]).unwrap();
+fn it_is_settled_once_every_workspace_is_destroyed() {
+    for package in Package::on_each_engine() {
+        let billing = || package.synth([holding("billing")]);
+        let plan_without_billing = || package.synth([holding("shop")]).run(&Operation::Plan, &[]);
         billing().apply(&[]).unwrap();
+        billing().exec("billing", &["workspace", "new", "trial"]).unwrap();
+        billing().apply(&[]).unwrap();
+        billing().destroy(&[]).unwrap();
+        assert_stopped(plan_without_billing(), &STOP);
+
         billing().exec("billing", &["workspace", "select", "default"]).unwrap();
         billing().destroy(&[]).unwrap();
-        assert_eq!(dropped_without_billing(&project), ["billing"]);
-
-        billing().exec("billing", &["workspace", "select", "test"]).unwrap();
-        billing().destroy(&[]).unwrap();
-        assert_eq!(dropped_without_billing(&project), [""; 0]);
+        assert_eq!(plan_without_billing().unwrap().dropped, []);
     }
 }
 
 #[test]
-fn a_remote_stack_is_not_settled_by_part_of_a_destroy_nor_once_it_is_applied_again_elsewhere() {
-    for project in Project::on_each_engine() {
+fn a_remote_stack_is_settled_by_a_whole_destroy_until_it_is_applied_again_elsewhere() {
+    for package in Package::on_each_engine() {
         let server = StateServer::start();
-        let billing = |project: &Project| synthesized(project, [stored("billing", server.backend("billing"))]);
-        billing(&project).apply(&[]).unwrap();
-        billing(&project).destroy(&["-target=terraform_data.other"]).unwrap();
-        assert_eq!(dropped_without_billing(&project), ["billing"]);
+        let billing = |package: &Package| {
+            let mut stack = stored(holding("billing"), server.backend("billing"));
+            TerraformData::new(&mut stack, "other", |d| d);
+            package.synth([stack])
+        };
+        let dropped_without_billing = || {
+            package.synth([holding("shop")]);
+            Vec::from_iter(package.ledger().dropped().unwrap().into_iter().map(|stack| stack.name))
+        };
+        billing(&package).apply(&[]).unwrap();
+        billing(&package).destroy(&["-target=terraform_data.other"]).unwrap();
+        assert_eq!(dropped_without_billing(), ["billing"]);
+        billing(&package).destroy(&[]).unwrap();
+        assert_eq!(dropped_without_billing(), [""; 0]);
 
-        billing(&project).destroy(&[]).unwrap();
-        billing(&Project::on(project.engine())).apply(&[]).unwrap();
-        billing(&project).plan(&[]).unwrap();
-        assert_eq!(dropped_without_billing(&project), ["billing"]);
+        billing(&Package::on(package.project.engine())).apply(&[]).unwrap();
+        billing(&package).plan(&[]).unwrap();
+        assert_eq!(dropped_without_billing(), ["billing"]);
     }
 }
 
 #[test]
-fn the_command_learns_from_what_the_first_release_left_and_can_deny_the_warning() {
-    let project = Project::on(Engine::Terraform);
-    let (server, checkout) = (StateServer::start(), Checkout::init(&project));
-    let ledger = checkout.folder.join("terrabind-ledger.jsonl");
-    let describe = |names: &[&str]| checkout.describe(names.iter().map(|name| described(&server, name)));
-    describe(&["a", "billing"]);
-    checkout.run_program();
-    describe(&["a"]);
-    assert!(checkout.run("synth").exits(0).says("commit it").points_out("billing"));
+fn a_stack_with_another_backend_is_stopped_until_its_state_has_followed() {
+    for package in Package::on_each_engine() {
+        let file = package.outside("shop.tfstate");
+        package.synth([holding("shop")]).apply(&[]).unwrap();
+        let before = package.state("shop");
+        let deployment = package.synth([stored(holding("shop"), Local::new().path(&file))]).only(&["shop"]).unwrap();
+        assert_stopped(deployment.apply(&[]), &["has another backend now", "init -migrate-state"]);
 
-    describe(&["a", "billing"]);
-    checkout.run("apply billing -- -auto-approve").exits(0);
-    fs::remove_file(&ledger).unwrap();
-    describe(&["a"]);
-    checkout.run_program();
-    assert!(checkout.run("list").exits(0).points_out("billing"));
+        deployment.exec("shop", &["init", "-migrate-state", "-force-copy"]).unwrap();
+        package.ledger().forget("shop").unwrap();
+        assert_applies_without_changes(&deployment);
+        assert_eq!(State::in_file(file.as_ref()), before);
+    }
+}
+
+#[test]
+fn the_command_forgets_a_stack_by_name_and_optional_ones_by_pattern() {
+    let project = Project::on(Engine::OpenTofu);
+    let (server, checkout) = (StateServer::start(), Checkout::init(&project));
+    let describe = |checkout: &Checkout, names: &[&str]| {
+        checkout.describe(&Vec::from_iter(names.iter().map(|name| Design::new(name, Place::Url(server.url(name))))));
+    };
+    describe(&checkout, &["billing", "pr-1"]);
+    checkout.run(APPLY).exits(0).says("commit it");
+    let states = || ["billing", "pr-1"].map(|path| server.state(path));
+    let before = states();
 
     let clone = checkout.fresh_clone();
-    assert!(clone.run("plan --deny-warnings").exits(1).points_out("billing"));
+    describe(&clone, &["pr-2"]);
+    clone.run(APPLY).exits(1).says(STOP[0]).says("the stack \"pr-1\" has left");
+    clone.run("forget --optional pr-*").exits(0);
+    clone.run(APPLY).exits(1).says(STOP[0]);
+    clone.run("synth --deny-warnings").exits(1).says(STOP[0]);
     clone.run("forget biling").exits(1).says("\"billing\"");
     clone.run("forget billing").exits(0);
-    clone.run("plan --deny-warnings").exits(0);
-    assert_eq!(server.addresses("billing").len(), 2);
+    clone.run(APPLY).exits(0);
+
+    // The pattern covers later stacks too, and one that comes back still has its guards.
+    let returned = Design { disk_scope: "storage".to_owned(), ..Design::new("pr-1", Place::Url(server.url("pr-1"))) };
+    clone.describe(&[returned]);
+    clone.run("synth --deny-warnings").exits(0);
+    clone.run(APPLY).exits(1).says("`prevent_destroy` guards");
+    assert_eq!(states(), before);
 }
 
 #[test]
@@ -89,8 +131,8 @@ fn an_output_folder_that_the_program_no_longer_writes_is_pointed_out() {
     let project = Project::on(Engine::Terraform);
     let (server, checkout) = (StateServer::start(), Checkout::init(&project));
     let run = |name: &str, command: &str| {
-        checkout.describe([described(&server, name)]);
-        Ended::of(checkout.start(&format!("{command} --synth-dir {name}"), &[("OUTPUT", name)])).exits(0)
+        checkout.describe(&[Design::new(name, Place::Url(server.url(name)))]);
+        checkout.start(&format!("{command} --synth-dir {name}"), &[("OUTPUT", name)]).wait().exits(0)
     };
     run("staging", "synth");
     run("production", "synth").says("the stack \"staging\" is no longer synthesized into \"staging\"");
@@ -109,17 +151,20 @@ fn both_syntaxes_and_any_credentials_give_the_same_ledger() {
         App::new([
             computed,
             stored(
-                "s3",
+                holding("s3"),
                 S3::new().bucket("b").key("k").secret_key(secret).block("endpoints", [("s3", "https://s3.test")]),
             ),
             stored(
-                "http",
+                holding("http"),
                 Http::new().address(format!("https://me:{secret}@example.test/a?token={secret}")).password(secret),
             ),
-            stored("url", Pg::new().conn_str(format!("postgres://{secret}:{secret}@example.test/states"))),
-            stored("pairs", Pg::new().conn_str(format!("host=example.test dbname=other password='{secret} x'"))),
+            stored(holding("url"), Pg::new().conn_str(format!("postgres://{secret}:{secret}@example.test/states"))),
             stored(
-                "cloud",
+                holding("pairs"),
+                Pg::new().conn_str(format!("host=example.test dbname=other password='{secret} x'")),
+            ),
+            stored(
+                holding("cloud"),
                 terrabind::backend::Cloud::new().organization("o").token(secret).workspace_tags(["a", "b"]),
             ),
         ])
@@ -127,7 +172,7 @@ fn both_syntaxes_and_any_credentials_give_the_same_ledger() {
     app("hunter2").synth(project.path()).unwrap();
     assert!(ledger.update().unwrap());
     let text = fs::read_to_string(ledger.path()).unwrap();
-    assert!(text.lines().count() == 7 && !text.contains("hunter2") && !text.contains(".test"), "{text}");
+    assert!(text.matches("\"backend\"").count() == 6 && !text.contains("hunter2") && !text.contains(".test"), "{text}");
 
     app("swordfish").synth_hcl(project.path()).unwrap();
     assert!(!ledger.update().unwrap(), "{}", fs::read_to_string(ledger.path()).unwrap());

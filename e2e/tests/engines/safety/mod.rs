@@ -1,16 +1,29 @@
-//! The invariants of `docs/safety.md`, and the guards that keep them.
+//! The rules of `docs/safety.md`, on real engines.
+//!
+//! A rule is tested through the library, in a [`Package`](package::Package), unless it needs the command's process,
+//! arguments or exit status. Those tests and the model work in a [`Checkout`](checkout::Checkout).
 
+mod arguments;
 mod checkout;
+mod design;
 mod dropped;
+mod guarded;
+mod guarded_modules;
 mod locking;
+mod missing_states;
 mod model;
-mod renamed;
+mod output_folder;
+mod package;
+mod renamed_stacks;
 mod shared_states;
+mod signals;
+mod state;
+mod variables;
 
+use terrabind::backend::Backend;
 use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
-use terrabind_e2e::Project;
-use terrabind_engine::{Deployment, Error};
+use terrabind_engine::{Counts, Deployment, Error, Operation};
 
 /// A stack with one resource that is named after it.
 fn holding(name: &str) -> Stack {
@@ -19,23 +32,29 @@ fn holding(name: &str) -> Stack {
     stack
 }
 
-fn synthesized(project: &Project, stacks: impl IntoIterator<Item = Stack>) -> Deployment {
-    App::new(stacks).synth(project.path()).unwrap();
-    project.driver().deployment(project.path()).unwrap()
+fn stored(mut stack: Stack, backend: impl Into<Backend>) -> Stack {
+    stack.backend(backend);
+    stack
 }
 
-fn alone(project: &Project, stack: &Stack) -> Deployment {
-    project.synth(stack).driver().deployment(project.path()).unwrap()
-}
-
+/// Fails unless terrabind itself stopped the run, with a message that has all the `texts`.
 #[track_caller]
-fn assert_refused<T>(result: Result<T, Error>, texts: &[&str]) {
-    let reason = match result {
-        Err(Error::Refused { reason, .. }) => reason,
-        Err(Error::Incomplete { summary, .. }) if matches!(summary.errors().next(), Some(Error::Refused { .. })) => {
-            summary.errors().map(ToString::to_string).collect()
-        }
-        other => panic!("not refused: {:?}", other.map(drop)),
+fn assert_stopped<T>(result: Result<T, Error>, texts: &[&str]) {
+    let Err(error) = result else { panic!("not stopped, where {texts:?} was expected") };
+    let cause = match &error {
+        Error::Incomplete { summary, .. } => summary.errors().next().unwrap_or(&error),
+        other => other,
     };
-    texts.iter().for_each(|text| assert!(reason.contains(text), "{text:?} is not in:\n{reason}"));
+    assert!(!matches!(cause, Error::Failed { .. }), "the engine failed instead:\n{error}");
+    let message = cause.to_string();
+    for text in texts {
+        assert!(message.contains(text), "{text:?} is not in:\n{message}");
+    }
+}
+
+/// Applies, and fails if that adds, changes, destroys or replaces anything.
+#[track_caller]
+fn assert_applies_without_changes(deployment: &Deployment) {
+    let summary = deployment.run(&Operation::Apply, &[]).unwrap();
+    assert!(summary.stacks.iter().all(|stack| stack.counts == Some(Counts::default())), "{summary}");
 }

@@ -1,165 +1,153 @@
-//! The ways in which an edit reaches the states, or does not yet.
+//! The ways in which an edit reaches the states, or does not yet. None is harmful, so none may be stopped.
 
-use std::process::Command;
+use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fs, mem};
 
-use super::World;
-use crate::safety::checkout::Ended;
+use super::Step;
+use super::world::{DEFAULT, LOCAL, TRIAL, World};
+use crate::safety::checkout::{APPLY, Recipient};
 
-const APPLY: &str = "apply -- -auto-approve";
+pub const ALL: &[Step] = &[
+    plan_and_apply,
+    apply_in_a_fresh_clone,
+    apply_without_the_output_folder,
+    review_and_apply_in_ci,
+    apply_plan_files,
+    apply_a_target,
+    apply_in_another_workspace,
+    interrupt_an_apply,
+    kill_an_apply,
+];
 
 impl World<'_> {
-    pub fn deliver(&mut self) {
-        match self.random.usize(..13) {
-            0 | 1 => self.apply(),
-            2 => {
-                self.history.push("clone".to_owned());
-                self.succeed("synth");
-                self.checkout = self.checkout.fresh_clone();
-                self.apply();
-            }
-            3 => self.in_ci(Self::apply),
-            4 | 5 => self.review_and_apply(),
-            6 | 7 => self.interrupt(),
-            8 => self.plan(),
-            9 => self.apply_one(),
-            10 => self.share_a_plan_file(),
-            11 => self.in_ci(Self::share_a_backend),
-            _ => {
-                self.checkout.run_program();
-                self.succeed("synth");
-            }
-        }
-    }
-
-    /// Runs a command, which may fail, and checks the invariants.
-    pub fn run(&mut self, arguments: &str) -> Ended {
-        let ended = self.checkout.run(arguments);
-        self.check(arguments, &ended);
-        ended
-    }
-
-    pub fn succeed(&mut self, arguments: &str) -> Ended {
-        let ended = self.run(arguments);
-        self.require(ended.status == Some(0), "what means no harm is not stopped", &ended);
-        ended
-    }
-
     pub fn apply(&mut self) {
-        let is_parallel = self.random.bool() && self.offers("--parallel");
-        let ended = self.succeed(if is_parallel { "apply --parallel 3 -- -auto-approve" } else { APPLY });
+        let arguments = if self.random.bool() { APPLY } else { "apply --parallel 3 -- -auto-approve" };
+        let ended = self.succeed(arguments);
         self.check_all_is_applied(&ended);
     }
 
-    /// An earlier release lacks some options.
-    fn offers(&self, option: &str) -> bool {
-        self.checkout.run("plan -h").said.contains(option)
+    /// Applies [`LOCAL`] alone, in the workspace that it has selected.
+    pub fn apply_local(&mut self) {
+        let stack = self.stacks[LOCAL].clone();
+        let ended = self.succeed(&format!("apply {} -- -auto-approve", stack.name));
+        self.require(self.is_applied(&stack), "what is deployed is this checkout's program", &ended);
     }
 
-    /// The developer only synthesizes. The work is done in a clone from which nothing is committed.
-    fn in_ci(&mut self, work: impl FnOnce(&mut Self)) {
-        self.succeed("synth");
-        self.history.push("in CI:".to_owned());
-        let clone = self.checkout.fresh_clone();
-        let developers = mem::replace(&mut self.checkout, clone);
-        work(self);
-        self.checkout = developers;
-    }
-
-    fn plan(&mut self) {
-        let ended = self.succeed("plan");
-        self.check_plan_is_honest(&ended);
-    }
-
-    /// Each round takes a change one link further.
-    fn review_and_apply(&mut self) {
-        if !self.offers("--save") {
-            return self.plan();
-        }
-        let plans = self.project.path().with_file_name("plans").display().to_string();
-        for round in 1.. {
-            self.in_ci(|world| {
-                let ended = world.succeed(&format!("plan --save {plans}"));
-                world.check_plan_is_honest(&ended);
-            });
-            let mut is_applied = false;
-            self.in_ci(|world| {
-                let ended = world.run(&format!("apply --saved {plans}"));
-                is_applied = ended.status == Some(0);
-                let is_explained = ended.said.contains("Left to plan") && round < world.stacks.len();
-                world.require(is_applied || is_explained, "what means no harm is not stopped", &ended);
-                if is_applied {
-                    world.check_all_is_applied(&ended);
-                }
-            });
-            if is_applied {
-                return;
-            }
+    pub fn delete_output(&mut self) {
+        self.tell("delete the output folder");
+        let folder = self.checkout.folder.join("terraform.out");
+        if folder.exists() {
+            fs::remove_dir_all(folder).unwrap();
         }
     }
+}
 
-    fn apply_one(&mut self) {
-        let wish = self.random.choice(&self.stacks).unwrap().clone();
-        let ended = self.run(&format!("apply {} -- -auto-approve", wish.name));
-        let waits = !wish.reads.is_empty() && ended.said.contains("waits for");
-        self.require(ended.status == Some(0) || waits, "what means no harm is not stopped", &ended);
+fn plan_and_apply(world: &mut World) {
+    let ended = world.run("plan -- -detailed-exitcode");
+    world.check_plan(&ended);
+    world.apply();
+    let ended = world.succeed("plan -- -detailed-exitcode");
+    world.check_plan(&ended);
+}
+
+fn apply_in_a_fresh_clone(world: &mut World) {
+    world.tell("go on in a fresh clone");
+    world.move_to_a_clone();
+    world.apply();
+}
+
+fn apply_without_the_output_folder(world: &mut World) {
+    world.delete_output();
+    if world.random.bool() {
+        world.tell("run the program without the command");
+        world.checkout.run_program();
     }
+    world.apply();
+}
 
-    /// Ctrl-C, or the end of the machine, when an engine takes a lock or writes a state.
-    fn interrupt(&mut self) {
-        let signal = self.random.choice(["INT", "KILL"]).unwrap();
-        let (moment, left) = (self.random.choice(["LOCK", "POST"]).unwrap(), self.random.usize(..2));
-        self.history.push(format!("SIG{signal} after {left} of {moment}"));
-        let command = self.checkout.start(APPLY, &[]);
-        let (group, seen) = (format!("-{}", command.id()), AtomicUsize::new(0));
-        self.server.observe(move |method, _| {
-            if method == moment && seen.fetch_add(1, Ordering::SeqCst) == left {
-                Command::new("sh").args(["-c", "kill -s $0 -- $1", signal, &group]).status().unwrap();
+/// A stack that waits has no plan, so each round takes a change one link further.
+fn review_and_apply_in_ci(world: &mut World) {
+    for round in 1.. {
+        let plans = world.fresh_path("plans");
+        let planned = world.in_ci(|world| {
+            let ended = world.run(&format!("plan --save {} -- -detailed-exitcode", plans.display()));
+            world.check_plan(&ended);
+            world.check_summary(&plans, &ended);
+            ended
+        });
+        let applied = world.in_ci(|world| world.run(&format!("apply --saved {}", plans.display())));
+        if !world.stacks.iter().any(|stack| planned.row(&stack.name).unwrap()[4].starts_with("waits for")) {
+            world.require(applied.status == Some(0), "nothing harmless is stopped", &applied);
+            return world.check_all_is_applied(&applied);
+        }
+        let is_explained = applied.status == Some(1) && applied.said.contains("Left to plan");
+        world.require(is_explained && round < world.stacks.len(), "what is left to plan is said, and ends", &applied);
+    }
+}
+
+fn apply_plan_files(world: &mut World) {
+    let mut last = None;
+    for name in Vec::from_iter(world.stacks.iter().map(|stack| stack.name.clone())) {
+        let file = world.fresh_path("plan");
+        world.succeed(&format!("plan {name} -- -out={}", file.display()));
+        last = Some(world.succeed(&format!("apply {name} -- {}", file.display())));
+    }
+    world.check_all_is_applied(&last.unwrap());
+}
+
+/// Of one stack, since the engines refuse a target that leaves a move out, and the stacks' disks move apart.
+fn apply_a_target(world: &mut World) {
+    let stack = world.stacks[LOCAL].clone();
+    let before = world.state(&stack);
+    let moved = stack.moves.iter().map(|[from, _]| from.clone()).filter(|from| before.0.contains_key(from));
+    let targets = moved.chain([stack.disk(), "terraform_data.volume".to_owned()]);
+    let targets = String::from_iter(targets.map(|address| format!(" -target={address}")));
+    let ended = world.succeed(&format!("apply {} -- -auto-approve{targets}", stack.name));
+
+    let after = world.state(&stack);
+    let is_applied = after.input("terraform_data.volume").is_some_and(|size| *size == world.size);
+    let is_rest_kept = after.0.get("terraform_data.value") == before.0.get("terraform_data.value");
+    world.require(is_applied && is_rest_kept, "a target is applied, and nothing else", &ended);
+}
+
+fn apply_in_another_workspace(world: &mut World) {
+    world.select(TRIAL);
+    if world.random.bool() {
+        world.delete_output();
+    }
+    world.apply_local();
+    world.select(DEFAULT);
+}
+
+fn interrupt_an_apply(world: &mut World) {
+    let signal = world.random.choice(["INT", "TERM", "HUP"]).unwrap();
+    signal_an_apply(world, signal);
+}
+
+fn kill_an_apply(world: &mut World) {
+    signal_an_apply(world, "KILL");
+}
+
+/// The signal comes while an engine waits for the server: for the lock of its plan or of its apply, or to save its state.
+fn signal_an_apply(world: &mut World, signal: &'static str) {
+    let recipient = world.random.choice([Recipient::Command, Recipient::Group]).unwrap();
+    let (moment, earlier) = world.random.choice([("LOCK", 0), ("LOCK", 1), ("POST", 0)]).unwrap();
+    // So that there is a state to save.
+    world.size += 1;
+    world.write_program();
+    world.tell(format!("give the size {}; SIG{signal} to the {recipient:?} after {earlier} of {moment}", world.size));
+    let ended = world.run_with(APPLY, &[], |server, command| {
+        let (send, seen) = (command.signaller(signal, recipient), AtomicUsize::new(0));
+        server.observe(move |method, _| {
+            if method == moment && seen.fetch_add(1, Ordering::SeqCst) == earlier {
+                send();
             }
         });
-        let ended = Ended::of(command);
-        self.server.observe(|_, _| {});
-        let locks = self.server.release_locks();
-        self.require(locks.is_empty() || signal == "KILL", "an engine that is interrupted releases its lock", &ended);
-        self.check(APPLY, &ended);
-    }
-
-    fn share_a_plan_file(&mut self) {
-        let file = self.project.path().with_file_name("shared.plan");
-        _ = fs::remove_file(&file);
-        let names = [0; 2].map(|_| self.random.choice(&self.stacks).unwrap().name.clone());
-        let [planned, applied] = if self.random.bool() { names } else { Default::default() };
-        self.run(&format!("plan {planned} -- -out={}", file.display()));
-        self.run(&format!("apply {applied} -- {}", file.display()));
-    }
-
-    fn share_a_backend(&mut self) {
-        let on_server = Vec::from_iter(self.stacks.iter().filter(|it| it.place.starts_with("http")));
-        let [first, second, ..] = on_server[..] else { return };
-        let arguments = format!("apply {} {} -- -auto-approve", first.name, second.name);
-        let setting = format!("-backend-config=address={}", first.place);
-        let ended = Ended::of(self.checkout.start(&arguments, &[("TF_CLI_ARGS_init", &setting)]));
-        self.check(&format!("{arguments}, with {setting}"), &ended);
-        self.require(ended.status == Some(1), "a state belongs to one stack", &ended);
-    }
-
-    pub fn try_without_moved(&mut self, index: usize) {
-        let name = self.stacks[index].name.clone();
-        let attempt = |world: &mut Self| {
-            let ended = world.run(APPLY);
-            let is_explained =
-                ended.said.contains(&format!("the stack {name:?} would destroy")) && ended.said.contains("moved");
-            world.require(ended.status == Some(1) && is_explained, "a rename is stopped, with its remedy", &ended);
-        };
-        match self.random.usize(..3) {
-            0 => self.in_ci(attempt),
-            1 => attempt(self),
-            _ => {
-                self.checkout.run_program();
-                self.succeed("synth");
-                attempt(self);
-            }
-        }
+    });
+    world.server.observe(|_, _| {});
+    match ended.status {
+        Some(0) => world.check_all_is_applied(&ended),
+        Some(_) => {}
+        None => world.require(signal == "KILL", "the command outlives a signal, to tell what happened", &ended),
     }
 }

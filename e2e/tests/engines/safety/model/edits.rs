@@ -1,159 +1,119 @@
-//! What the authors do to the program.
+//! What the authors do to the program when they do it right.
 
-use super::{MOST_STACKS, Wish, World};
+use super::Step;
+use super::world::{LOCAL, REMOTE, World};
+use crate::safety::design::{Design, Place};
 
+const MOST_STACKS: usize = 3;
+
+pub const ALL: &[Step] = &[
+    add_stack,
+    destroy_and_drop_stack,
+    rename_stack,
+    rename_disk_scope,
+    rename_size_scope,
+    change_value,
+    change_size,
+    link_or_unlink,
+];
+
+/// All stacks begin with the same addresses, so that none may be taken for another.
+pub fn add_stack(world: &mut World) {
+    if world.stacks.len() == MOST_STACKS {
+        return change_value(world);
+    }
+    let name = world.fresh("stack");
+    let (place, kind) = match world.random.usize(..3) {
+        0 => (Place::StateFolder, "no backend"),
+        1 => (Place::File(world.fresh_path("state")), "a local backend"),
+        _ => (Place::Url(world.server.url(&name)), "an http backend"),
+    };
+    let source = world.any_stack();
+    let reads = vec![world.stacks[source].owner.clone()];
+    world.tell(format!("add {name} with {kind}, which reads {reads:?}"));
+    world.stacks.push(Design { reads, ..Design::new(&name, place) });
+    world.write_program();
+}
+
+/// Of the last stack, which no other reads.
+pub fn destroy_and_drop_stack(world: &mut World) {
+    if world.stacks.len() == REMOTE + 1 {
+        add_stack(world);
+        world.apply();
+    }
+    let stack = world.stacks.last_mut().unwrap();
+    stack.is_guarded = false;
+    let stack = stack.clone();
+    world.tell(format!("take the guard off {}, destroy it and drop it", stack.name));
+    world.write_program();
+    let ended = world.succeed(&format!("destroy {} -- -auto-approve", stack.name));
+    world.require(world.state(&stack).0.is_empty(), "a destroy leaves nothing", &ended);
+    world.departed.extend(world.stacks.pop());
+    world.write_program();
+}
+
+fn rename_stack(world: &mut World) {
+    let (index, name) = (world.any_stack(), world.fresh("stack"));
+    world.rename_stack(index, name);
+}
+
+fn rename_disk_scope(world: &mut World) {
+    let (index, scope) = (world.any_stack(), world.fresh("scope"));
+    world.move_disk(index, scope);
+}
+
+fn rename_size_scope(world: &mut World) {
+    let (index, scope) = (world.any_stack(), world.fresh("scope"));
+    world.rename_size_variable(index, scope);
+}
+
+fn change_value(world: &mut World) {
+    let index = world.any_stack();
+    world.tell(format!("change the value of {}", world.stacks[index].name));
+    world.stacks[index].version += 1;
+    world.write_program();
+}
+
+fn change_size(world: &mut World) {
+    world.size += 1;
+    world.gives_size_in_environment = world.random.bool();
+    world.tell(format!("give the size {}; in the environment: {}", world.size, world.gives_size_in_environment));
+    world.write_program();
+}
+
+fn link_or_unlink(world: &mut World) {
+    let index = world.random.usize(LOCAL + 1..world.stacks.len());
+    let source = world.stacks[world.random.usize(..index)].owner.clone();
+    let reader = &mut world.stacks[index];
+    match reader.reads.iter().position(|owner| *owner == source) {
+        Some(position) => _ = reader.reads.remove(position),
+        None => reader.reads.push(source),
+    }
+    world.tell(format!("have {} read {:?}", world.stacks[index].name, world.stacks[index].reads));
+    world.write_program();
+}
+
+/// The edits that are also the remedy of a mistake.
 impl World<'_> {
-    pub fn edit(&mut self) {
-        let index = self.random.usize(..self.stacks.len());
-        let can_drop = self.stacks.len() > 1;
-        let is_made = match self.random.usize(..14) {
-            0 | 1 => (self.stacks.len() < MOST_STACKS).then(|| self.add()),
-            2 => self.rename(index),
-            3 | 4 => self.rename_scope(index),
-            5..=7 => self.link(index),
-            8 => self.unlink(index),
-            9 => self.change_value(index),
-            10 => can_drop.then(|| self.drop_stack(index)),
-            11 => can_drop.then(|| self.destroy_and_drop(index)),
-            12 if self.random.bool() => self.move_backend(index),
-            12 => self.misuse_secret(index),
-            _ => self.settle(),
-        };
-        match is_made {
-            Some(()) => self.write_program(),
-            None => self.edit(),
-        }
-    }
-
-    fn tell(&mut self, what: &str, index: usize) {
-        self.history.push(format!("edit: {what} {}", self.stacks[index].name));
-    }
-
-    /// Mostly on the server, and otherwise on a disk that all checkouts share.
-    fn new_place(&mut self, owner: &str) -> String {
-        let path = self.fresh("place");
-        let place = match self.random.usize(..4) {
-            0 => self.project.path().with_file_name(path + ".tfstate").to_str().unwrap().to_owned(),
-            _ => self.server.url(&path),
-        };
-        self.owners.insert(place.clone(), owner.to_owned());
-        place
-    }
-
-    /// All begin with the same addresses, so that none may be taken for another's successor.
-    pub fn add(&mut self) {
-        let (owner, name) = (self.fresh("owner"), self.fresh("stack"));
-        let (place, scope, moved, reads) = (self.new_place(&owner), "data".to_owned(), Vec::new(), Vec::new());
-        let wish =
-            Wish { owner, name, place, scope, moved, is_guarded: true, version: 0, reads, misuses_secrets: false };
-        self.stacks.push(wish);
-        self.tell("add", self.stacks.len() - 1);
-    }
-
-    fn rename(&mut self, index: usize) -> Option<()> {
-        self.tell("rename", index);
-        self.stacks[index].name = self.fresh("stack");
-        Some(())
-    }
-
-    /// At first they forget the `moved`.
-    fn rename_scope(&mut self, index: usize) -> Option<()> {
-        self.tell("rename the scope of", index);
-        let from = self.stacks[index].disk();
-        self.stacks[index].scope = self.fresh("scope");
-        if self.disks.contains_key(&self.stacks[index].place) {
-            self.write_program();
-            self.try_without_moved(index);
-        }
-        let to = self.stacks[index].disk();
-        self.stacks[index].moved.push([from, to]);
-        Some(())
-    }
-
-    fn link(&mut self, index: usize) -> Option<()> {
-        let source = self.random.choice(&self.stacks[..index])?.owner.clone();
-        let reads = &mut self.stacks[index].reads;
-        (reads.len() < 2 && !reads.contains(&source)).then(|| reads.push(source))?;
-        self.tell("link", index);
-        Some(())
-    }
-
-    fn unlink(&mut self, index: usize) -> Option<()> {
-        self.stacks[index].reads.pop()?;
-        self.tell("unlink", index);
-        Some(())
-    }
-
-    fn change_value(&mut self, index: usize) -> Option<()> {
-        self.tell("change the value of", index);
-        self.stacks[index].version += 1;
-        Some(())
-    }
-
-    fn misuse_secret(&mut self, index: usize) -> Option<()> {
-        self.stacks[index].reads.first()?;
-        self.tell("take a secret for a number in", index);
-        self.stacks[index].misuses_secrets = true;
+    pub fn rename_stack(&mut self, index: usize, name: String) {
+        self.tell(format!("rename {} to {name}, with `renamed_from`", self.stacks[index].name));
+        let stack = &mut self.stacks[index];
+        stack.former_names.push(std::mem::replace(&mut stack.name, name));
         self.write_program();
-        let ended = self.run("apply -- -auto-approve");
-        self.require(ended.status == Some(1) && ended.said.contains("tonumber"), "a secret is no number", &ended);
-        self.stacks[index].misuses_secrets = false;
-        Some(())
     }
 
-    fn take_out(&mut self, index: usize) -> Wish {
-        let wish = self.stacks.remove(index);
-        self.stacks.iter_mut().for_each(|other| other.reads.retain(|source| *source != wish.owner));
-        wish
-    }
-
-    fn drop_stack(&mut self, index: usize) {
-        self.tell("drop", index);
-        let wish = self.take_out(index);
-        self.dropped.push(wish);
-    }
-
-    fn destroy_and_drop(&mut self, index: usize) {
-        self.tell("destroy and drop", index);
-        let wish = self.take_out(index);
-        self.destroy(wish);
-    }
-
-    /// Puts it in the program for as long as it takes.
-    fn destroy(&mut self, wish: Wish) {
-        let name = wish.name.clone();
-        self.disks.remove(&wish.place);
-        self.stacks.push(Wish { is_guarded: false, reads: Vec::new(), ..wish });
+    pub fn move_disk(&mut self, index: usize, scope: String) {
+        self.tell(format!("move the disk of {} to {scope}, with `moved`", self.stacks[index].name));
+        let stack = &mut self.stacks[index];
+        let from = stack.disk();
+        stack.disk_scope = scope;
+        stack.moves.push([from, stack.disk()]);
         self.write_program();
-        self.succeed(&format!("destroy {name} -- -auto-approve"));
-        if self.random.bool() {
-            self.succeed("plan");
-        }
-        self.stacks.pop();
     }
 
-    /// In a fresh clone, where the engine does not ask whether to take the state along.
-    fn move_backend(&mut self, index: usize) -> Option<()> {
-        self.tell("give another backend to", index);
-        self.checkout = self.checkout.fresh_clone();
-        self.dropped.push(self.stacks[index].clone());
-        self.stacks[index].place = self.new_place(&self.stacks[index].owner.clone());
-        Some(())
-    }
-
-    fn settle(&mut self) -> Option<()> {
-        let deployed = (0..self.dropped.len()).filter(|index| self.disks.contains_key(&self.dropped[*index].place));
-        let index = self.random.choice(Vec::from_iter(deployed))?;
-        let name = self.dropped[index].name.clone();
-        if self.random.bool() {
-            self.history.push(format!("edit: bring back and destroy {name}"));
-            let wish = Wish { name: self.fresh("stack"), ..self.dropped.remove(index) };
-            self.destroy(wish);
-        } else {
-            self.history.push(format!("edit: forget {name}"));
-            self.dropped.retain(|wish| wish.name != name);
-            self.succeed(&format!("forget {name}"));
-        }
-        Some(())
+    pub fn rename_size_variable(&mut self, index: usize, scope: String) {
+        self.tell(format!("move the variable of {} to {scope}, and its value too", self.stacks[index].name));
+        self.stacks[index].size_scope = scope;
+        self.write_program();
     }
 }

@@ -1,12 +1,20 @@
-//! What must hold after any command.
+//! What must hold after a command.
 
-use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Wish, World};
+use super::world::{States, World};
 use crate::safety::checkout::{Ended, SECRET};
+use crate::safety::design::Design;
+use crate::safety::state::State;
+
+const VALUE: &str = "terraform_data.value";
+const VOLUME: &str = "terraform_data.volume";
+
+/// How many objects are added, changed, destroyed and replaced.
+type Counts = [usize; 4];
 
 impl World<'_> {
     #[track_caller]
@@ -14,92 +22,152 @@ impl World<'_> {
         assert!(holds, "BROKEN: {invariant}\n\n{}\n\n{}", self.history.join("\n"), ended.said);
     }
 
-    /// The attributes of each resource, by name.
-    fn resources(&self, place: &str) -> BTreeMap<String, Value> {
-        let state = match place.strip_prefix(&self.server.url("")) {
-            Some(path) => self.server.state(path),
-            None => serde_json::from_slice(&fs::read(place).unwrap_or_default()).unwrap_or_default(),
-        };
-        let managed = state["resources"].as_array().into_iter().flatten().filter(|it| it["mode"] == "managed");
-        let attributes =
-            |it: &Value| Some((it["name"].as_str()?.to_owned(), it["instances"].get(0)?["attributes"].clone()));
-        managed.filter_map(attributes).collect()
-    }
-
-    pub fn check(&mut self, arguments: &str, ended: &Ended) {
-        self.history.push(format!("run: {arguments} -> {:?}", ended.status));
-        self.require(!ended.said.contains(SECRET), "a secret that crosses stacks stays hidden", ended);
+    /// What holds whatever the command was, and however it ended.
+    pub fn check_command(&self, arguments: &str, before: &States, ended: &Ended) {
+        self.require(!ended.said.contains(SECRET), "no sensitive value is shown", ended);
         self.require(!ended.said.contains("panicked"), "the command never panics", ended);
-        for (place, owner) in &self.owners {
-            let resources = self.resources(place);
-            for attributes in resources.values() {
-                let is_own = attributes["input"]["value"].as_str().is_some_and(|mark| mark.starts_with(owner));
-                self.require(is_own, "a state belongs to one stack, and a plan reaches only its own", ended);
-                self.require(copied(attributes) != "fallback", "a reader never acts on a missing value", ended);
-            }
-            let disks = Vec::from_iter(resources.iter().filter(|it| it.0.ends_with("disk")).map(|it| &it.1["id"]));
-            match self.disks.get(place) {
-                Some(id) => self.require(disks == [id], "what is guarded is never destroyed, nor made twice", ended),
-                None => self.disks.extend(disks.first().map(|id| (place.clone(), (*id).clone()))),
-            }
-        }
+        self.require(self.server.release_locks().is_empty(), "no state stays locked", ended);
 
-        for wish in self.dropped.iter().filter(|wish| !self.resources(&wish.place).is_empty()) {
-            self.require(ended.points_out(&wish.name), "no stack's resources are forgotten", ended);
-        }
-        // One that was never applied may be pointed out too: from here, nobody can tell.
-        for name in (1..=self.counter).map(|number| format!("stack{number:03}")).filter(|it| ended.points_out(it)) {
-            self.require(
-                self.dropped.iter().any(|wish| wish.name == name),
-                "what is settled is not pointed out",
-                ended,
-            );
-        }
-    }
-
-    /// Each reader with each of its sources, and the value that it has applied from there.
-    fn links(&self) -> impl Iterator<Item = (&Wish, &Wish, Option<Value>)> {
-        self.stacks.iter().flat_map(move |reader| {
-            let resources = self.resources(&reader.place);
-            let sources = self.stacks.iter().filter(|source| reader.reads.contains(&source.owner));
-            sources.map(move |it| (reader, it, resources.get(&format!("copy_of_{}", it.owner)).map(copied).cloned()))
-        })
-    }
-
-    pub fn check_all_is_applied(&self, ended: &Ended) {
-        for wish in &self.stacks {
-            let resources = self.resources(&wish.place);
-            let is_whole =
-                resources.len() == 2 + wish.reads.len() && resources.contains_key(&format!("{}_disk", wish.scope));
-            self.require(
-                is_whole && resources["value"]["input"]["value"] == value(wish),
-                "success means applied",
-                ended,
-            );
-        }
-        for (_, source, copy) in self.links() {
-            self.require(copy == Some(value(source)), "a reader never acts on a stale value unawares", ended);
-        }
-    }
-
-    /// Where a source's value is about to change, a line about both stacks says so.
-    pub fn check_plan_is_honest(&self, ended: &Ended) {
-        for (reader, source, _) in self.links() {
-            let applied = self.resources(&source.place).remove("value").unwrap_or_default();
-            let tells = |line: &str| {
-                line.starts_with(&reader.name)
-                    && (line.contains("waits for") || (line.contains(&source.name) && line.contains("changes")))
+        let (after, applies) = (self.states(), arguments.starts_with("apply") || arguments.starts_with("destroy"));
+        for (key @ (owner, workspace), state) in &after {
+            let stack = self.stacks.iter().find(|it| it.owner == *owner && self.workspace_of(it) == *workspace);
+            let Some(stack) = stack.filter(|_| applies) else {
+                self.require(*state == before[key], "only an apply changes a state, and only its own", ended);
+                continue;
             };
-            let is_honest = applied["input"]["value"] == value(source) || ended.said.lines().any(tells);
-            self.require(is_honest, "a reader never acts on a stale value unawares", ended);
+            self.check_contents(stack, &before[key], state, ended);
+            self.check_row_of_apply(stack, difference(&before[key], state), ended);
         }
+    }
+
+    fn check_contents(&self, stack: &Design, before: &State, after: &State, ended: &Ended) {
+        let (old, new) = (disks(before), disks(after));
+        let is_kept = new.len() <= 1 && (old.is_empty() || old == new || !stack.is_guarded);
+        self.require(is_kept, "a guarded resource is never destroyed, nor made a second time", ended);
+        let is_own = new.iter().all(|disk| disk["input"]["value"] == stack.owner);
+        self.require(is_own, "a state belongs to one stack", ended);
+        let has_default = after.input(VOLUME).is_some_and(|size| size == 1);
+        self.require(!has_default, "a variable that was given a value never takes its default", ended);
+    }
+
+    fn check_row_of_apply(&self, stack: &Design, happened: Counts, ended: &Ended) {
+        let Some(row) = ended.row(&stack.name) else {
+            let was_killed = ended.status.is_none();
+            return self.require(happened == [0; 4] || was_killed, "each stack that has changed has a row", ended);
+        };
+        let is_true = counts_in(&row).unwrap_or_default() == happened;
+        self.require(is_true, &format!("the table tells what happened to {}: {happened:?}", stack.name), ended);
+        let is_done = row[4].starts_with("applied") || row[4].starts_with("destroyed");
+        self.require(is_done || ended.status != Some(0), "status 0 means that every stack is done", ended);
+    }
+
+    /// What the stack's state should hold, without ids.
+    fn intended(&self, stack: &Design) -> State {
+        let object = |input: Value, trigger: Value| json!({ "input": { "value": input }, "triggers_replace": { "value": trigger } });
+        let mut objects = vec![
+            (stack.disk(), object(json!(stack.owner), Value::Null)),
+            (VALUE.to_owned(), object(json!(stack.value()), json!(SECRET))),
+            (VOLUME.to_owned(), object(json!(self.size), Value::Null)),
+        ];
+        for source in self.sources(stack) {
+            objects
+                .push((format!("terraform_data.copy_of_{}", source.owner), object(Value::Null, json!(source.value()))));
+        }
+        State(objects.into_iter().collect())
+    }
+
+    fn sources(&self, reader: &Design) -> impl Iterator<Item = &Design> {
+        self.stacks.iter().filter(|source| reader.reads.contains(&source.owner))
+    }
+
+    /// What an apply of the whole program has yet to do to the stack.
+    fn pending(&self, stack: &Design) -> Counts {
+        difference(&self.state(stack), &self.intended(stack))
+    }
+
+    pub fn is_applied(&self, stack: &Design) -> bool {
+        self.pending(stack) == [0; 4] && self.state(stack).0.contains_key(&stack.disk())
+    }
+
+    pub fn is_all_applied(&self) -> bool {
+        self.stacks.iter().all(|stack| self.is_applied(stack))
+    }
+
+    #[track_caller]
+    pub fn check_all_is_applied(&self, ended: &Ended) {
+        self.require(self.is_all_applied(), "what is deployed is this checkout's program", ended);
+    }
+
+    /// Whether a value that it reads is not known before an earlier stack is applied.
+    fn may_wait(&self, reader: &Design) -> bool {
+        let is_changing = |source: &Design| self.state(source).input(VALUE) != Some(&json!(source.value()));
+        self.sources(reader).any(|source| is_changing(source) || self.may_wait(source))
+    }
+
+    /// For a plan of the whole program with `-detailed-exitcode`.
+    pub fn check_plan(&self, ended: &Ended) {
+        self.require(matches!(ended.status, Some(0 | 2)), "nothing harmless is stopped", ended);
+        for stack in &self.stacks {
+            let (row, pending) = (ended.row(&stack.name).unwrap(), self.pending(stack));
+            let is_true = match counts_in(&row) {
+                Some(counts) => counts == pending,
+                None => row[4].starts_with("waits for") && self.may_wait(stack),
+            };
+            self.require(is_true, &format!("the table tells what would happen to {}: {pending:?}", stack.name), ended);
+            let is_moving = !disks(&self.state(stack)).is_empty() && !self.state(stack).0.contains_key(&stack.disk());
+            let shows_move = row[4].contains("moves 1");
+            self.require(shows_move == is_moving || counts_in(&row).is_none(), "the table shows each move", ended);
+        }
+        // The converse does not hold: the outputs for other stacks may be all that changes.
+        self.require(self.is_all_applied() || ended.status == Some(2), "pending changes give status 2", ended);
+    }
+
+    /// The files that the plan has saved in `folder` must say what its table does.
+    pub fn check_summary(&self, folder: &Path, ended: &Ended) {
+        let [json, markdown] =
+            ["summary.json", "summary.md"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
+        self.require(!json.contains(SECRET) && !markdown.contains(SECRET), "no sensitive value is shown", ended);
+        let summary = serde_json::from_str::<Value>(&json).unwrap();
+        let agrees = |stack: &Design| {
+            let entry = summary["stacks"].as_array().unwrap().iter().find(|it| it["name"] == stack.name).unwrap();
+            let counts = counts_in(&ended.row(&stack.name).unwrap()).map(
+                |[add, change, destroy, replace]| json!({ "add": add, "change": change, "destroy": destroy, "replace": replace }),
+            );
+            entry["counts"] == json!(counts)
+        };
+        let is_true = self.stacks.iter().all(agrees) && summary["has_changes"] == (ended.status == Some(2));
+        self.require(is_true, &format!("the summary agrees with the table and the status:\n{json}"), ended);
     }
 }
 
-fn value(wish: &Wish) -> Value {
-    format!("{} {}", wish.owner, wish.version).into()
+/// `None` if the row has no numbers.
+fn counts_in(row: &[String]) -> Option<Counts> {
+    let numbers = row[..4].iter().map(|cell| cell.parse().ok()).collect::<Option<Vec<_>>>()?;
+    numbers.try_into().ok()
 }
 
-fn copied(attributes: &Value) -> &Value {
-    &attributes["triggers_replace"]["value"][0]
+fn is_disk(address: &str) -> bool {
+    address.ends_with("_disk")
+}
+
+fn disks(state: &State) -> Vec<&Value> {
+    state.0.iter().filter(|(address, _)| is_disk(address)).map(|(_, attributes)| attributes).collect()
+}
+
+/// A disk is the same object at any address. An object of `after` that has no id is one that is only intended.
+fn difference(before: &State, after: &State) -> Counts {
+    let [mut add, mut change, mut replace] = [0; 3];
+    for (address, new) in &after.0 {
+        let old = if is_disk(address) { disks(before).pop() } else { before.0.get(address) };
+        let differs = |old: &Value, attribute: &str| old[attribute]["value"] != new[attribute]["value"];
+        match old {
+            None => add += 1,
+            Some(old) if differs(old, "triggers_replace") || new.get("id").is_some_and(|id| *id != old["id"]) => {
+                replace += 1;
+            }
+            Some(old) if differs(old, "input") => change += 1,
+            Some(_) => {}
+        }
+    }
+    [add, change, before.0.len() + add - after.0.len(), replace]
 }

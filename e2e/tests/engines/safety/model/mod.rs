@@ -1,102 +1,44 @@
-//! Random edits of a program, each delivered in a random way by the real command to a real engine. After every command,
-//! the states are read behind its back and held against what the program's authors know.
+//! Edits of a program, mistakes, and ways to deliver them, in a random order, with the real command and a real engine.
+//!
+//! Around every command, the states are read behind its back and held against what the program's authors know. A mistake
+//! must be stopped with its remedy, and every other command must succeed.
 
 mod deliveries;
 mod edits;
 mod invariants;
+mod mistakes;
+mod world;
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{env, thread};
 
 use fastrand::Rng;
-use serde_json::{Value, json};
-use terrabind_e2e::{Engine, Project, StateServer};
+use terrabind_e2e::{Engine, Project};
 
-use super::checkout::Checkout;
+use self::world::World;
 
-const STEPS: usize = 12;
-const MOST_STACKS: usize = 4;
+/// What the authors, or their machines, do at one time.
+type Step = fn(&mut World);
 
-/// A stack as its authors mean it.
-#[derive(Clone)]
-struct Wish {
-    /// Marks its resources, under whatever name.
-    owner: String,
-    name: String,
-    /// A URL or a path.
-    place: String,
-    scope: String,
-    moved: Vec<[String; 2]>,
-    is_guarded: bool,
-    version: usize,
-    /// The owners of earlier stacks.
-    reads: Vec<String>,
-    misuses_secrets: bool,
+/// Each of the `steps` once, and then as many of them again as make up `length`.
+fn shuffled(steps: &[Step], length: usize, random: &mut Rng) -> Vec<Step> {
+    let mut deck = steps.to_vec();
+    deck.resize_with(length, || *random.choice(steps).unwrap());
+    random.shuffle(&mut deck);
+    deck
 }
 
-struct World<'a> {
-    project: &'a Project,
-    server: StateServer,
-    /// The developer's.
-    checkout: Checkout<'a>,
-    random: Rng,
-    counter: usize,
-    stacks: Vec<Wish>,
-    /// As they were when they left their places. Nobody has settled them.
-    dropped: Vec<Wish>,
-    /// By place, whose it is.
-    owners: BTreeMap<String, String>,
-    /// By place, the id of the guarded resource, once it exists.
-    disks: BTreeMap<String, Value>,
-    history: Vec<String>,
-}
-
-impl Wish {
-    fn disk(&self) -> String {
-        format!("terraform_data.{}_disk", self.scope)
-    }
-
-    fn to_json(&self) -> Value {
-        let Self { owner, name, place, scope, moved, is_guarded, version, reads, misuses_secrets } = self;
-        json!({
-            "owner": owner, "name": name, "place": place, "scope": scope, "moved": moved, "is_guarded": is_guarded,
-            "version": version, "reads": reads, "misuses_secrets": misuses_secrets,
-        })
-    }
-}
-
-impl World<'_> {
-    /// A word that was never used, and that no other begins with.
-    fn fresh(&mut self, prefix: &str) -> String {
-        self.counter += 1;
-        format!("{prefix}{:03}", self.counter)
-    }
-
-    fn write_program(&self) {
-        self.checkout.describe(self.stacks.iter().map(Wish::to_json));
-    }
-}
-
-/// Returns what it did.
+/// Plays every edit, delivery and mistake at least once, and returns what it did.
 fn play(engine: Engine, seed: u64) -> Vec<String> {
     let project = Project::on(engine);
-    let mut world = World {
-        project: &project,
-        server: StateServer::start(),
-        checkout: Checkout::init(&project),
-        random: Rng::with_seed(seed),
-        counter: 0,
-        stacks: Vec::new(),
-        dropped: Vec::new(),
-        owners: BTreeMap::new(),
-        disks: BTreeMap::new(),
-        history: vec![format!("{engine}, seed {seed}")],
-    };
-    (0..2).for_each(|_| world.add());
-    for _ in 0..STEPS {
-        world.edit();
-        world.deliver();
+    let mut world = World::new(&project, seed);
+    let kinds = [edits::ALL, deliveries::ALL, mistakes::ALL];
+    let rounds = kinds.iter().map(|steps| steps.len()).max().unwrap();
+    let decks = kinds.map(|steps| shuffled(steps, rounds, &mut world.random));
+    for round in 0..rounds {
+        for deck in &decks {
+            deck[round](&mut world);
+        }
     }
     world.apply();
     world.history

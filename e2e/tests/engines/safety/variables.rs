@@ -1,0 +1,76 @@
+//! A variable never takes its default when the user has given it a value.
+
+use serde_json::Value;
+use terrabind::builtin::resource::TerraformData;
+use terrabind::prelude::*;
+
+use super::package::Package;
+use super::{assert_stopped, holding};
+
+/// Its variable is `SCOPE_size`, with a default of 1.
+fn sized_in(scope: &str) -> Stack {
+    let mut stack = Stack::new("shop");
+    let size = stack.scope(scope, |stack| stack.variable::<Number>("size", |v| v.default(1)));
+    TerraformData::new(&mut stack, "volume", |d| d.input(&size));
+    stack
+}
+
+fn applied_size(package: &Package) -> Value {
+    package.state("shop").input("terraform_data.volume").unwrap().clone()
+}
+
+#[test]
+fn a_value_under_a_former_name_stops_the_run_wherever_it_comes_from() {
+    let stop = ["sets data_size", "Give the value as storage_size"];
+    for package in Package::on_each_engine() {
+        package.synth([sized_in("data")]).apply(&["-var=data_size=5"]).unwrap();
+        package.delete_output();
+        let deployment = package.synth([sized_in("storage")]);
+
+        assert_stopped(deployment.apply(&["-var=data_size=5"]), &["data_size"]);
+        assert_stopped(package.deployment_with(&[("TF_VAR_data_size", "5")]).plan(&[]), &stop);
+        package.project.write("named.tfvars.json", r#"{"data_size": 5}"#);
+        let option = format!("-var-file={}", package.path("named.tfvars.json").display());
+        assert_stopped(deployment.apply(&[&option]), &stop);
+        assert_stopped(package.deployment_with(&[("TF_CLI_ARGS_apply", &option)]).apply(&[]), &stop);
+        package.project.write("terraform.tfvars", "data_size = 5\n");
+        assert_stopped(deployment.apply(&[]), &stop);
+        assert_eq!(applied_size(&package), 5);
+
+        // The old name may stay beside the new one, as it must while another branch needs it.
+        package.deployment_with(&[("TF_VAR_storage_size", "6")]).apply(&[]).unwrap();
+        assert_eq!(applied_size(&package), 6);
+        assert_stopped(deployment.apply(&[]), &stop);
+    }
+}
+
+#[test]
+fn files_beside_cargo_toml_are_loaded_in_the_engines_order() {
+    for package in Package::on_each_engine() {
+        let deployment = package.synth([sized_in("data")]);
+        package.project.write("terraform.tfvars", "data_size = 3\n").write("unnamed.tfvars", "data_size = 9\n");
+        package.deployment_with(&[("TF_VAR_data_size", "2")]).apply(&[]).unwrap();
+        assert_eq!(applied_size(&package), 3);
+
+        package.project.write("mine.auto.tfvars.json", r#"{"data_size": 4}"#);
+        deployment.apply(&[]).unwrap();
+        assert_eq!(applied_size(&package), 4);
+
+        package.deployment_with(&[("TF_CLI_ARGS_apply", "-var data_size=5")]).apply(&[]).unwrap();
+        assert_eq!(applied_size(&package), 5);
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_stops_the_run_and_one_for_another_stack_does_not() {
+    for package in Package::on_each_engine() {
+        let deployment = package.synth([holding("base"), sized_in("data")]);
+        package.project.write("terraform.tfvars", "data_size = \"3\n");
+        assert!(deployment.apply(&[]).unwrap_err().to_string().contains("terraform.tfvars"));
+        assert_eq!(package.state("shop").addresses(), [""; 0]);
+
+        package.project.write("terraform.tfvars", "data_size = 3\n");
+        deployment.apply(&[]).unwrap();
+        assert_eq!(applied_size(&package), 3);
+    }
+}

@@ -233,6 +233,8 @@ fn paths_mean_what_they_meant_once_the_original_is_gone() {
     copy_folder(&from, &to);
     fs::remove_dir_all(trip.original.path()).unwrap();
     synthesize(&trip.package);
+    // It was selected, as the verification saw, until `init` found no state of it.
+    trip.synthesized.run("workspace", &["select", "staging"]).unwrap();
     assert!(!trip.synthesized.plan(&[]).unwrap().has_changes);
     // A module's outputs have their types.
     assert!(trip.program().contains("upper(app.settings().name())"), "{}", trip.program());

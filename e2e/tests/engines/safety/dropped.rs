@@ -17,7 +17,7 @@ use super::{assert_applies_without_changes, assert_stopped, holding, stored};
 const STOP: [&str; 2] = ["the stack \"billing\" has left the program", "terrabind forget billing"];
 
 #[test]
-fn it_stops_the_whole_program_but_not_a_named_stack_or_a_destroy() {
+fn a_dropped_stack_stops_the_whole_program_but_not_a_named_stack_or_a_destroy() {
     for package in Package::on_each_engine() {
         package.synth([holding("billing")]).apply(&[]).unwrap();
         let billing = package.state("billing");
@@ -39,7 +39,21 @@ fn it_stops_the_whole_program_but_not_a_named_stack_or_a_destroy() {
 }
 
 #[test]
-fn it_is_settled_once_every_workspace_is_destroyed() {
+fn a_forgotten_stack_stays_forgotten_after_a_clone_without_its_state() {
+    let [package, clone] = [Engine::OpenTofu; 2].map(Package::on);
+    let share_ledger = |from: &Package, to: &Package| fs::copy(from.ledger().path(), to.ledger().path()).unwrap();
+    package.synth([holding("billing")]).apply(&[]).unwrap();
+    let deployment = package.synth([holding("shop")]);
+    package.ledger().forget("billing").unwrap();
+
+    share_ledger(&package, &clone);
+    clone.synth([holding("shop")]).plan(&[]).unwrap();
+    share_ledger(&clone, &package);
+    assert_eq!(deployment.run(&Operation::Plan, &[]).unwrap().dropped, []);
+}
+
+#[test]
+fn a_dropped_stack_is_settled_once_every_workspace_is_destroyed() {
     for package in Package::on_each_engine() {
         let billing = || package.synth([holding("billing")]);
         let plan_without_billing = || package.synth([holding("shop")]).run(&Operation::Plan, &[]);

@@ -130,6 +130,19 @@ fn a_move_to_a_wrong_address_is_stopped() {
 }
 
 #[test]
+fn a_guard_is_known_from_a_copied_file_and_from_a_stack_written_as_hcl() {
+    for package in Package::on_each_engine() {
+        let copied = "resource \"terraform_data\" \"copied\" {\n  lifecycle { prevent_destroy = true }\n}\n";
+        package.project.write("files/copied.tf", copied);
+        let mut stack = guarding(&["disk"]);
+        stack.copy_files(package.path("files"));
+        App::new([stack]).synth_hcl(package.path("terraform.out")).unwrap();
+        package.deployment_with(&[]).apply(&[]).unwrap();
+        assert_stopped(package.synth([guarding(&[])]).apply(&[]), &[STOP, DISK, "terraform_data.copied"]);
+    }
+}
+
+#[test]
 fn a_workspace_keeps_its_guard_after_another_has_moved_on() {
     for package in Package::on_each_engine() {
         let deployment = package.synth([guarding(&["disk"])]);

@@ -1,7 +1,7 @@
 //! The guard holds inside modules, whose text the program never sees.
 
-use std::fs;
 use std::process::Command;
+use std::{env, fs};
 
 use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
@@ -21,10 +21,11 @@ fn calling(id: &str, source: &str) -> Stack {
     stack
 }
 
-/// Writes a module, and returns its source.
-fn local_module(package: &Package, text: &str) -> String {
-    package.project.write("modules/store/main.tf", text);
-    package.path("modules/store").display().to_string()
+/// Writes a module, and returns its source. That is relative, since the engines treat an absolute path as a download.
+fn local_module(package: &Package, name: &str, text: &str) -> String {
+    package.project.write(&format!("modules/{name}/main.tf"), text);
+    let up_to_root = vec![".."; env::current_dir().unwrap().components().count()].join("/");
+    format!("{up_to_root}{}", package.path("modules").join(name).display())
 }
 
 /// Commits and tags a version of a module, and returns its source.
@@ -65,7 +66,7 @@ fn check_edits_of_a_module(package: &Package, version: impl Fn(&str, &str) -> St
 #[test]
 fn a_local_module_is_not_renamed_dropped_or_emptied_without_a_word() {
     for package in Package::on_each_engine() {
-        check_edits_of_a_module(&package, |_, text| local_module(&package, text));
+        check_edits_of_a_module(&package, |_, text| local_module(&package, "store", text));
     }
 }
 
@@ -84,7 +85,7 @@ fn a_move_into_a_module_is_stopped_unless_the_module_has_that_resource() {
         package.synth([stack]).apply(&[]).unwrap();
         let before = package.state("shop");
         let moved_into = |text: &str| {
-            let mut stack = calling("store", &local_module(&package, text));
+            let mut stack = calling("store", &local_module(&package, "store", text));
             stack.moved("terraform_data.disk", DISK);
             package.synth([stack])
         };
@@ -92,5 +93,22 @@ fn a_move_into_a_module_is_stopped_unless_the_module_has_that_resource() {
 
         assert_applies_without_changes(&moved_into(GUARDED));
         assert_eq!(package.state("shop").ids(), before.ids());
+    }
+}
+
+/// Either the engine or terrabind may be the one that stops it.
+#[test]
+fn an_instance_of_a_module_is_not_dropped_without_a_word() {
+    for package in Package::on_each_engine() {
+        local_module(&package, "store", GUARDED);
+        let with_count = |count: usize| {
+            let call = format!("module \"store\" {{\n  source = \"../store\"\n  count = {count}\n}}\n");
+            package.synth([calling("pool", &local_module(&package, "pool", &call))])
+        };
+        with_count(2).apply(&[]).unwrap();
+        let before = package.state("shop");
+        let error = with_count(1).apply(&[]).unwrap_err().to_string();
+        assert!(error.contains("prevent_destroy") && error.contains("module.pool.module.store[1]"), "{error}");
+        assert_eq!(package.state("shop"), before);
     }
 }

@@ -9,7 +9,7 @@ use super::package::Package;
 use super::{assert_applies_without_changes, assert_stopped, holding, stored};
 
 #[test]
-fn deleting_it_loses_neither_a_state_nor_the_selected_workspace() {
+fn deleting_the_output_loses_neither_a_state_nor_the_selected_workspace() {
     let stacks = || [holding("plain"), stored(holding("relative"), Local::new().path("own.tfstate"))];
     for package in Package::on_each_engine() {
         let deployment = package.synth(stacks());
@@ -20,6 +20,15 @@ fn deleting_it_loses_neither_a_state_nor_the_selected_workspace() {
         assert_applies_without_changes(&package.synth(stacks()));
         assert_eq!(package.state_in("plain", "trial").addresses(), ["terraform_data.of_plain"]);
         assert_eq!(package.state("plain").addresses(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_workspace_that_only_the_environment_names_is_made_as_by_the_plain_engine() {
+    for package in Package::on_each_engine() {
+        package.synth([holding("shop")]);
+        package.deployment_with(&[("TF_WORKSPACE", "trial")]).apply(&[]).unwrap();
+        assert_eq!(package.state_in("shop", "trial").addresses(), ["terraform_data.of_shop"]);
     }
 }
 

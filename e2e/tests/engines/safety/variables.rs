@@ -74,3 +74,14 @@ fn a_file_that_cannot_be_read_stops_the_run_and_one_for_another_stack_does_not()
         assert_eq!(applied_size(&package), 3);
     }
 }
+
+#[test]
+fn a_copied_file_of_variables_gives_way_to_an_argument() {
+    for package in Package::on_each_engine() {
+        package.project.write("files/defaults.auto.tfvars", "data_size = 3\n");
+        let mut stack = sized_in("data");
+        stack.copy_files(package.path("files"));
+        package.synth([stack]).apply(&["-var=data_size=4"]).unwrap();
+        assert_eq!(applied_size(&package), 4);
+    }
+}

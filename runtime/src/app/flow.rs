@@ -138,15 +138,13 @@ impl<'a> Flow<'a> {
     }
 
     fn of_arguments(&self, at: usize, call: &Node, function: &Function, usage: &Usage, all: &mut [Usage]) {
-        let nothing_of_items = || Usage::default().under(None);
         match (&*function.name, call.parts()) {
             ("merge", [_]) if function.expands => all[0] = usage.clone().under(None),
             _ if function.expands => {}
             ("try" | "merge" | "sensitive", _) => all.fill(usage.clone()),
             ("nonsensitive", _) => all.fill(if is_scalar(call) { usage.clone() } else { usage.uncovered() }),
             ("can", _) => all.fill(Usage::default()),
-            ("length", _) => all.fill(nothing_of_items()),
-            ("keys", _) => all.fill(Usage { keeps_type: true, ..nothing_of_items() }),
+            ("length" | "keys", _) => all.fill(Usage { keeps_type: true, ..Usage::default() }),
             ("values" | "slice" | "reverse", [_, ..]) => all[0] = usage.of_same_items(),
             ("one" | "element", [_, ..]) => all[0] = usage.clone().under(None),
             // The default is converted to the type of a map's items, but not to that of an object's attribute.

@@ -8,7 +8,7 @@ use super::usage::Usage;
 use crate::IntoValue;
 use crate::expr::layers::Layers;
 use crate::expr::node::{Form, Node};
-use crate::expr::operators::{equals, is_null};
+use crate::expr::operators::{equals, is_null, not};
 use crate::expr::repeat::Loop;
 
 /// `value` without the parts that `usage` leaves out. A part that `value` lacks is absent from the result too.
@@ -26,19 +26,31 @@ fn project(value: &Node, usage: &Usage, is_unified: bool) -> Node {
     if usage.each.is_none() && !usage.keeps_type && !usage.names_position() {
         return bind(attributes(value, usage, is_unified), |object| Node::call("try", [null, object.clone()]));
     }
-    // An empty collection holds no secret, and only the original has the type of its items. But that type differs from
-    // the type of projected items.
-    let trivial = if usage.keeps_type && !is_unified { only_if_empty(value) } else { null };
+    // A splat fails on a null list, but not on a null without a type. That type differs from any projection's.
+    let null = if usage.keeps_type && !is_unified { only_if(is_null(value.clone()), value.clone()) } else { null };
     let are_items_unified = is_unified || usage.keeps_type;
-    map_items(value, usage, trivial, |key, item| {
+    map_items(value, usage, null, |key, item| {
         let project = |usage: &Usage| project(item, usage, are_items_unified);
-        let unnamed = usage.each.as_deref().map_or(Node::Null, project);
+        let unnamed = match &usage.each {
+            Some(each) => project(each),
+            None if usage.keeps_type && has_whole_items(usage) => null_like(item),
+            None => Node::Null,
+        };
         if usage.named.is_empty() {
             return unnamed;
         }
         let named = usage.named.keys().map(|name| (Node::text(name), project(&usage.item(Some(name)))));
         Node::call("merge", [Node::object([(key.clone(), unnamed)]), Node::object(named)]).key(key.clone())
     })
+}
+
+/// Whether each item either crosses whole or not at all, so that the items keep their type.
+fn has_whole_items(usage: &Usage) -> bool {
+    usage.each.is_none() && usage.named.values().all(|item| item.is_whole)
+}
+
+fn null_like(value: &Node) -> Node {
+    Node::conditional(true.node(), Node::Null, value.clone())
 }
 
 /// Each attribute is picked by a loop, in which it has only its own marks and not those of its object.
@@ -81,14 +93,14 @@ pub fn marked(value: &Node, marks: Node, levels: usize) -> Node {
     let of_items = marks.attribute("items", Layers::NONE);
     let usage = Usage { keeps_type: true, reads_keys: true, ..Usage::default() };
     let mark_item = |key: &Node, item: &Node| marked(item, of_items.key(key.clone()), levels - 1);
-    bind(map_items(value, &usage, only_if_empty(value), mark_item), mark)
+    bind(map_items(value, &usage, only_if(is_null(value.clone()), value.clone()), mark_item), mark)
 }
 
-/// `trivial` unless that fails, and otherwise the collection of what `transform` makes of each key and item of `value`.
+/// `null` unless that fails, and otherwise the collection of what `transform` makes of each key and item of `value`.
 ///
 /// That is a tuple or an object, unless the usage keeps the type of a list or a map. What is no collection stays as it
 /// is, and so does a set whose keys are read.
-fn map_items(value: &Node, usage: &Usage, trivial: Node, transform: impl FnOnce(&Node, &Node) -> Node) -> Node {
+fn map_items(value: &Node, usage: &Usage, null: Node, transform: impl FnOnce(&Node, &Node) -> Node) -> Node {
     let is_collection = Node::call("can", [Loop { value: Node::Null, ..Loop::over_values(value.clone()) }.into_node()]);
     let is_mapped = if usage.reads_keys { is_indexable(value) } else { is_collection };
     let mut collection = choose(is_mapped.clone(), value.clone(), Node::list([]));
@@ -101,13 +113,48 @@ fn map_items(value: &Node, usage: &Usage, trivial: Node, transform: impl FnOnce(
     if usage.keeps_type {
         // The keys of an object are a tuple, and those of a map are a list. No list equals `[]`.
         let is_tuple = Node::call("try", [equals(no_indexes(value), Node::list([])), false.node()]);
-        let as_list = |items: &Node| Node::call("try", [Node::call("tolist", [items.clone()]), items.clone()]);
-        items = bind(items, |items| choose(is_tuple, items.clone(), as_list(items)));
+        items = bind(items, |items| choose(is_tuple, items.clone(), list_if_possible(items, value, usage)));
     }
     bind(items, |items| {
         let entries = Node::call("zipmap", [Node::call("keys", [value.clone()]), items.clone()]);
-        Node::call("try", [trivial, entries, only_if(is_mapped, items.clone()), value.clone()])
+        Node::call("try", [null, entries, only_if(is_mapped, items.clone()), value.clone()])
     })
+}
+
+/// The tuple `items`, which are the projected items of `collection`, as a list.
+fn list_if_possible(items: &Node, collection: &Node, usage: &Usage) -> Node {
+    // Without an item, the list's type has to come from the type of the collection.
+    let empty = only_if_empty(collection);
+    let empty = Node::call("try", [Node::call("values", [empty.clone()]), splat(&empty)]);
+    let empty = bind(empty, |empty| emptied(&example_list(empty, usage)));
+
+    // A projected null has no type, and `tolist` refuses it beside an object. So it gets the type of another item.
+    let each = Loop::over_values(items.clone());
+    let other = Loop { condition: not(is_null(each.value.clone())), ..each }.into_node().key(0.node());
+    let typed = bind(other, |other| {
+        let each = Loop::over_values(items.clone());
+        Loop { value: Node::conditional(true.node(), each.value.clone(), other.clone()), ..each }.into_node()
+    });
+    Node::call("try", [empty, Node::call("tolist", [items.clone()]), Node::call("tolist", [typed]), items.clone()])
+}
+
+/// A list that has the type of the projection of `empty`, which is an empty list. A splat over an empty list has the type
+/// that its path leads to.
+fn example_list(empty: &Node, usage: &Usage) -> Node {
+    fn example(empty: &Node, usage: &Usage) -> Node {
+        let column = |key: Node| Node::of(Form::Splat, [empty.clone(), Node::word("").key(key)]);
+        if usage.is_whole {
+            return Node::call("try", [Node::call("one", [empty.clone()]), Node::Null]);
+        }
+        if usage.keeps_type {
+            return example_list(&column(0.node()), usage);
+        }
+        Node::object(
+            usage.named.iter().map(|(name, part)| (Node::text(name), example(&column(Node::text(name)), part))),
+        )
+    }
+    let item = if has_whole_items(usage) { Usage::whole() } else { usage.item(None) };
+    Node::call("tolist", [Node::list([example(empty, &item)])])
 }
 
 /// `tolist` for a projection, whose items have no common type if some are null.

@@ -17,7 +17,8 @@ pub struct Usage {
     pub each: Option<Box<Usage>>,
     /// Whether a loop reads the keys. Those of a set are its items.
     pub reads_keys: bool,
-    /// Whether a result's type shows if this is a list or a tuple, a map or an object. That of a splat does.
+    /// Whether it must stay a collection of the same kind and keys. The type of a splat or of `keys` shows whether it
+    /// was made from a list or a tuple, a map or an object.
     pub keeps_type: bool,
     /// Whether the engine converts it and another value to one type.
     pub is_unified: bool,

@@ -144,7 +144,8 @@ fn the_manifest_of_such_a_stack_has_the_lines_of_each_element() {
         let [first, last] =
             [0, 1].map(|end| lines[usize::try_from(element["lines"][end].as_u64().unwrap()).unwrap() - 1]);
         assert_eq!((first, last.trim_end_matches(',')), (&*format!("      \"e{index}\": {{"), "      }"));
-        assert_eq!(element.get("prevent_destroy").is_some(), index == 999);
+        let guard = &manifest["stacks"][0]["blocks"][format!("terraform_data.e{index}")]["guard"];
+        assert_eq!(guard == "always", index == 999);
     }
 }
 

@@ -93,6 +93,11 @@ fn any(value: impl IntoValue) -> Any {
     value!(value)
 }
 
+/// A comparison has the marks of all parts, also of those that do not cross.
+fn is_null(value: &Any) -> Token<bool> {
+    functions::nonsensitive(value.is_null())
+}
+
 /// Declares the values that expressions start at, and outputs the secrets among them that the providers make up.
 fn declare_roots(source: &mut Stack) -> Vec<(Any, Shape)> {
     let keys = PrivateKey::count(source, "key", 2, |k, _| k.algorithm("ED25519"));
@@ -205,8 +210,7 @@ impl Grower<'_> {
         };
         match form {
             0 => value!({ "first": attribute(), "second": attribute() }),
-            // A comparison has the marks of all parts, also of those that do not cross.
-            1 => functions::nonsensitive(value.is_null()).if_else(any(Null), attribute()),
+            1 => is_null(&value).if_else(any(Null), attribute()),
             // The engine refuses an unknown attribute of a resource even under `try`, unless it is out of its sight.
             2 => {
                 let missing = List::<Any>::of(vec![value.clone()]).to_list(|it| it.attribute::<Dynamic>("missing"));
@@ -221,7 +225,7 @@ impl Grower<'_> {
             0..3 => any(items.map(|it| self.in_loop(it, item))),
             3 => any(items.to_list(|it| self.in_loop(it, item))),
             4 => any(items.enumerate().to_map(|at, it| (template!("#{at}"), self.in_loop(it, item)))),
-            5 => self.of_sequence(items.filter(|it| it.is_not_null()), item),
+            5 => self.of_sequence(items.filter(|it| !is_null(&it)), item),
             6 | 7 => {
                 let first_or_second = items.get(self.random.u8(..2));
                 self.grow(first_or_second, item)

@@ -1,5 +1,7 @@
 //! A value is the same in a reader as in its source.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 use terrabind::builtin::resource::TerraformData;
 use terrabind::encryption::{Encryption, KeyProvider, Method, Target};
@@ -77,6 +79,10 @@ fn projections_serve_for_each_conditionals_concat_and_toset() {
         [1, 2].map(|count| TerraformData::count(&mut source, format!("of{count}"), count, |d, at| d.input(at)));
     let zones = source.local("zones", functions::toset(["x", "y"]));
     let rules = [("b", "same"), ("c", "last"), ("a", "same")].map(|(id, output)| map![("id", id), ("output", output)]);
+    let gaps = raw_hcl::<BTreeMap<String, Dynamic>>(
+        "tomap({ a = { id = 1, output = 2 }, b = true ? null : { id = 1, output = 2 } })",
+    );
+    let gaps = source.local("gaps", gaps);
     let rules = source.local("rules", rules);
     for stack in [&mut source, &mut reader] {
         let is_large = stack.local("is_large", true);
@@ -86,7 +92,9 @@ fn projections_serve_for_each_conditionals_concat_and_toset() {
         let joined = functions::concat([&few, &many]).map(|it| it.output());
         let inputs = [copies, in_zones].map(|all| all.map(|_, it| it.input()));
         let sorted = functions::toset(&rules).to_list(|it| it.get("output"));
-        stack.output("all", value!([inputs, chosen, joined, sorted]));
+        let gaps = stack.local("copied_gaps", &gaps);
+        let present = gaps.filter(|_, it| it.is_not_null()).map(|_, it| it.get("output"));
+        stack.output("all", value!([inputs, chosen, joined, sorted, gaps.keys(), present]));
     }
     let app = App::new([source, reader]);
     for (project, format) in each_engine() {

@@ -2,6 +2,7 @@
 //! loop's body shows the current item. So a reader marks the items first.
 
 use super::projection::{bind, is_map, is_sequence};
+use crate::Stack;
 use crate::expr::body::Entry;
 use crate::expr::choice::either;
 use crate::expr::layers::{Collection, Layers};
@@ -10,7 +11,6 @@ use crate::expr::node::{Form, Node};
 use crate::expr::repeat::Loop;
 use crate::stack::declaration::Repetition;
 use crate::synth::{Sensitivity, is_splat};
-use crate::{IntoValue, Number, Reference, Stack, Token};
 
 pub struct LoopMarks<'a> {
     /// The marks if all stacks were one.
@@ -109,8 +109,8 @@ fn with_marked_items(Loop { collection, key_variable, .. }: &Loop, marked: Marke
             Marked::Surely => Node::call("sensitive", [each.value.clone()]),
             // A length has the mark of its collection, and an index hands its mark on.
             Marked::Perhaps => {
-                let zero = Token::<Number>::from_node(Node::call("length", [collection.clone()])) * 0;
-                Node::list([each.value.clone()]).key(zero.node())
+                let zero = Node::call("min", [Node::call("length", [collection.clone()]), Node::integer(0)]);
+                Node::list([each.value.clone()]).key(zero)
             }
         };
         let values = Loop { value: item, ..each }.into_node();

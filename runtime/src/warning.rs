@@ -13,7 +13,7 @@ pub enum WarningKind {
     UnmatchedOverride,
     /// A `moved_scope` leads to no resource or module.
     UnmatchedMove,
-    /// Two stacks have the same backend block.
+    /// Two stacks have the same backend block. It stops synthesis if the block names one state.
     SharedState,
     /// A stack of an app stays in the output folder itself, where it once ran alone.
     StackInRoot,

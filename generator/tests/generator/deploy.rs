@@ -7,43 +7,76 @@ use std::process::{Child, Command, Stdio};
 
 use pulldown_cmark::{Event, Options, Parser};
 use serde_json::{Value, json};
+use terrabind::builtin::resource::TerraformData;
+use terrabind::prelude::*;
 
 use crate::support::Sandbox;
 
-pub fn synthesized(first_apply: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    let stacks = ["a", "b"].map(|name| json!({ "name": name, "folder": name, "depends_on": [], "elements": [] }));
+/// A project that has synthesized these stacks, each of which plans to add one object and prints its name when applied.
+pub fn project_of(stacks: impl IntoIterator<Item = Stack>) -> Sandbox {
+    let (sandbox, stacks) = (Sandbox::new(), Vec::from_iter(stacks));
+    let names = Vec::from_iter(stacks.iter().map(|stack| stack.name().to_owned()));
     sandbox.write("Cargo.toml", "not a manifest");
-    sandbox
-        .write("terraform.out/terrabind-manifest.json", json!({ "format_version": 1, "stacks": stacks }).to_string());
-    for (stack, apply) in [("a", first_apply), ("b", r#"echo "b $*""#)] {
-        sandbox.write(&format!("terraform.out/{stack}/init"), "echo initialized");
-        sandbox.write(&format!("terraform.out/{stack}/apply"), apply);
+    App::new(stacks).synth(sandbox.path("terraform.out")).unwrap();
+    for name in &names {
+        script(&sandbox, name, "init", "echo initialized");
+        script(&sandbox, name, "state", "");
+        script(&sandbox, name, "plan", r#"for last; do :; done; echo "$*" > planned; : > "$last""#);
+        script(&sandbox, name, "apply", "echo $me");
+        plans(&sandbox, name, "t.a", "create");
     }
     sandbox
 }
 
-/// In a process group of its own, as a shell would start it, and waiting at the engine's prompt.
-fn at_prompt(sandbox: &Sandbox) -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_terrabind"));
-    command.args(["apply", "--no-synth", "--engine", "sh"]).current_dir(sandbox.path("")).process_group(0);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut prompt = [0; 6];
-    child.stdout.as_mut().unwrap().read_exact(&mut prompt).unwrap();
-    assert_eq!(&prompt, b"Sure? ");
-    child
+/// `$me` is the stack's name.
+pub fn script(sandbox: &Sandbox, stack: &str, subcommand: &str, text: &str) {
+    sandbox.write(&format!("terraform.out/stacks/{stack}/{subcommand}"), format!("me={stack}; {text}"));
+}
+
+fn plans(sandbox: &Sandbox, stack: &str, address: &str, action: &str) {
+    let change = json!({ "address": address, "mode": "managed", "change": { "actions": [action] } });
+    let plan = json!({ "format_version": "1.2", "planned_values": {}, "resource_changes": [change] });
+    sandbox.write(&format!("terraform.out/stacks/{stack}/plan.json"), plan.to_string());
+    script(sandbox, stack, "show", "case $* in *-json*) cat plan.json;; esac");
+}
+
+/// The stacks `a` and `b`.
+pub fn synthesized(first_apply: &str) -> Sandbox {
+    let sandbox = project_of(["a", "b"].map(Stack::new));
+    script(&sandbox, "a", "apply", first_apply);
+    sandbox
+}
+
+const APPLY: &str = "apply --no-synth --engine sh -- -auto-approve";
+
+/// In a process group of its own, as a shell would start it.
+pub fn start(sandbox: &Sandbox, arguments: &str) -> Child {
+    let mut command = sandbox.command("", arguments);
+    command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+pub fn read_until(child: &mut Child, end: &str) -> String {
+    let (mut text, mut byte) = (String::new(), [0]);
+    while !text.ends_with(end) {
+        child.stdout.as_mut().unwrap().read_exact(&mut byte).expect(&text);
+        text.push(byte[0].into());
+    }
+    text
+}
+
+/// `target` is the id of a process, or that of a group with a minus before it.
+pub fn signal(name: &str, target: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -s {name} -- {target}")]).status().unwrap().success());
 }
 
 #[test]
 fn arguments_and_the_exit_status_pass_through() {
     let sandbox = synthesized("exit 7");
-    let failed = sandbox.run("apply --no-synth --engine sh").exits(7);
-    assert_eq!(failed.printed, "");
+    assert_eq!(sandbox.run(APPLY).exits(7).printed, "");
 
-    let arguments = "apply b --no-synth --engine sh -- -var-file=x -var a=b -var-file y saved";
-    let printed = sandbox.run_in("terraform.out", arguments, Stdio::null()).succeeds().printed;
-    let here = sandbox.path("terraform.out").canonicalize().unwrap();
-    assert_eq!(printed, format!("b -var-file={0}/x -var a=b -var-file {0}/y saved\n", here.display()));
+    let arguments = "plan b --no-synth --engine sh -- -parallelism=3 -lock-timeout 5s";
+    sandbox.run_in("terraform.out", arguments, Stdio::null()).succeeds();
+    assert!(sandbox.read("terraform.out/stacks/b/planned").contains("-parallelism=3 -lock-timeout 5s"));
 }
 
 #[test]
@@ -53,72 +86,83 @@ fn a_program_that_fails_keeps_the_engine_from_running() {
 }
 
 #[test]
-fn a_prompt_is_shown_before_it_is_answered() {
-    let sandbox = synthesized("printf 'Sure? '; read answer; echo $answer");
-    let mut child = at_prompt(&sandbox);
-    child.stdin.as_mut().unwrap().write_all(b"yes\n").unwrap();
-    assert_eq!(child.wait_with_output().unwrap().stdout, b"yes\nb \n");
+fn only_a_yes_applies() {
+    let sandbox = synthesized("echo a");
+    let mut child = start(&sandbox, "apply --no-synth --engine sh");
+    for answer in ["yes", "y"] {
+        read_until(&mut child, "Enter a value:");
+        writeln!(child.stdin.as_mut().unwrap(), "{answer}").unwrap();
+        if answer == "yes" {
+            read_until(&mut child, "\na\n");
+        }
+    }
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.code() == Some(1) && !output.stdout.ends_with(b"b\n"));
+    sandbox.run("apply --no-synth --engine sh").exits(1).says("pass `-- -auto-approve`");
 }
 
 #[test]
-fn ctrl_c_lets_the_engine_finish_and_starts_no_further_stack() {
-    for signal in ["INT", "TERM"] {
-        let stop = "trap 'sleep 0.3; echo saved; exit 0' INT TERM";
-        let sandbox = synthesized(&format!("{stop}; printf 'Sure? '; while :; do sleep 0.1; done"));
-        let child = at_prompt(&sandbox);
-        let kill = format!("kill -s {signal} -- -{}", child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+fn a_signal_reaches_the_engine_as_one_interrupt_and_starts_no_further_stack() {
+    for (name, target) in [("INT", "-"), ("INT", ""), ("TERM", "-"), ("TERM", ""), ("HUP", "-")] {
+        let stop = "trap 'echo told; told=1' INT; echo running; until test $told; do sleep 0.05; done";
+        let sandbox = synthesized(&format!("{stop}; sleep 0.3; echo saved"));
+        let mut child = start(&sandbox, APPLY);
+        read_until(&mut child, "running\n");
+        signal(name, &format!("{target}{}", child.id()));
 
         let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &b"saved\n"[..]));
+        assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &b"told\nsaved\n"[..]), "{name} {target}");
         assert!(String::from_utf8_lossy(&output.stderr).contains("interrupted before the stack \"b\""));
     }
 }
 
 #[test]
+fn an_engine_finishes_when_terrabind_is_killed() {
+    let sandbox = synthesized("echo running; sleep 0.3; echo more; touch ../../../saved");
+    let mut child = start(&sandbox, APPLY);
+    read_until(&mut child, "running\n");
+    signal("KILL", &format!("-{}", child.id()));
+    child.wait().unwrap();
+    let is_saved = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        sandbox.path("saved").exists()
+    };
+    assert!((0..200).any(is_saved));
+}
+
+#[test]
 fn what_an_earlier_program_wrote_is_not_applied() {
     let sandbox = synthesized("echo a");
-    let manifest = sandbox.read("terraform.out/terrabind-manifest.json");
     sandbox.write("Cargo.toml", "[package]\nname = 'p'\nedition = '2024'\n[workspace]\n");
-    sandbox.write("src/main.rs", "fn main() {}");
-    let refused = sandbox.run("apply --engine sh").exits(1).says("wrote nothing into").says("--synth-dir");
-    assert_eq!((refused.printed.as_str(), &sandbox.read("terraform.out/terrabind-manifest.json")), ("", &manifest));
-
-    let write = format!("std::fs::write(\"terraform.out/terrabind-manifest.json\", {manifest:?}).unwrap()");
-    sandbox.write("src/main.rs", format!("fn main() {{ {write} }}"));
-    assert_eq!(sandbox.run("apply --engine sh").succeeds().printed, "a\nb \n");
+    let touch =
+        r#"let path = "terraform.out/terrabind-manifest.json"; std::fs::write(path, std::fs::read(path).unwrap())"#;
+    sandbox.write("src/main.rs", format!("fn main() {{ {touch}.unwrap() }}"));
+    let refused = sandbox.run("apply --engine sh -- -auto-approve").exits(1).says("wrote nothing into");
+    assert_eq!(refused.printed, "");
 }
 
 #[test]
 fn validate_sets_up_no_backend() {
     let sandbox = synthesized("");
-    sandbox.write("terraform.out/b/init", r#"echo "$*" > initialized"#);
-    sandbox.write("terraform.out/b/validate", "cat initialized");
+    script(&sandbox, "b", "init", r#"echo "$*" > initialized"#);
+    script(&sandbox, "b", "validate", "cat initialized");
     assert!(sandbox.run("validate b --no-synth --engine sh").succeeds().printed.contains("-backend=false"));
 }
 
 #[test]
 fn a_raw_value_is_of_one_stack() {
     let sandbox = synthesized("");
-    sandbox.write("terraform.out/b/output", "printf value");
+    script(&sandbox, "b", "output", "printf value");
     sandbox.run("output --no-synth --engine sh -- -raw name").exits(1).says("name one stack");
     assert_eq!(sandbox.run("output b --no-synth --engine sh -- -raw name").succeeds().printed, "value");
 }
 
-fn with_manifest(sandbox: &Sandbox, edit: impl FnOnce(&mut Value)) {
-    let mut manifest = serde_json::from_str(&sandbox.read("terraform.out/terrabind-manifest.json")).unwrap();
-    edit(&mut manifest);
-    sandbox.write("terraform.out/terrabind-manifest.json", manifest.to_string());
-}
-
 #[test]
 fn an_output_is_asked_for_by_its_name() {
-    let sandbox = synthesized("");
-    let output = |name| json!({ "address": format!("output.{name}"), "file": "src/main.rs", "line": 1, "column": 1 });
-    with_manifest(&sandbox, |manifest| manifest["stacks"][1]["elements"] = json!([output("url"), output("a")]));
-    ["a", "b"]
-        .iter()
-        .for_each(|stack| sandbox.write(&format!("terraform.out/{stack}/output"), format!("echo {stack}: $*")));
+    let mut b = Stack::new("b");
+    ["url", "a"].iter().for_each(|name| _ = b.output(name, 1));
+    let sandbox = project_of([Stack::new("a"), b]);
+    ["a", "b"].iter().for_each(|stack| script(&sandbox, stack, "output", "echo $me: $*"));
     let printed = |words: &str| sandbox.run(&format!("output --no-synth --engine sh {words}")).succeeds().printed;
     assert_eq!(
         ["url", "b url -- -raw", "-- -raw url", "a"].map(printed),
@@ -129,73 +173,68 @@ fn an_output_is_asked_for_by_its_name() {
 
 #[test]
 fn stacks_are_listed_without_an_engine_and_chosen_with_their_relatives() {
-    let sandbox = synthesized("echo a");
-    with_manifest(&sandbox, |manifest| {
-        manifest["stacks"][1]["depends_on"] = json!(["a"]);
-        let sibling = json!({ "name": "sibling", "folder": "c", "depends_on": ["a"], "elements": [] });
-        manifest["stacks"].as_array_mut().unwrap().push(sibling);
-    });
-    let listed = sandbox.run("list --no-synth").succeeds().printed;
+    let mut stacks = ["a", "b", "sibling"].map(Stack::new);
+    let first = TerraformData::new(&mut stacks[0], "a", |d| d);
+    stacks[1..].iter_mut().for_each(|stack| _ = TerraformData::new(stack, "a", |d| d.depends_on(&first)));
+    let sandbox = project_of(stacks);
     assert_eq!(
-        listed,
-        "a        terraform.out/a\nb        terraform.out/b  after a\nsibling  terraform.out/c  after a\n"
+        sandbox.run("list --no-synth").succeeds().printed,
+        "a        terraform.out/stacks/a\nb        terraform.out/stacks/b  after a\nsibling  terraform.out/stacks/sibling  after a\n"
     );
     let listed: Value = serde_json::from_str(&sandbox.run("list --no-synth --json").succeeds().printed).unwrap();
     assert_eq!(
         listed["stacks"][1],
-        json!({ "name": "b", "folder": "terraform.out/b", "depends_on": ["a"], "reads": [] })
+        json!({ "name": "b", "folder": "terraform.out/stacks/b", "depends_on": ["a"], "reads": [] })
     );
 
-    let applied = sandbox.run("apply b --with-dependencies --with-dependents --no-synth --engine sh").succeeds();
-    assert_eq!(applied.printed, "a\nb \n");
+    let applied = sandbox.run("apply b --with-dependencies --with-dependents --no-synth --engine sh -- -auto-approve");
+    assert_eq!(applied.succeeds().printed, "a\nb\n");
     sandbox.run("apply --parallel 0").exits(2);
 }
 
 #[test]
 fn exec_runs_in_one_stack_whatever_init_says() {
     let sandbox = synthesized("");
-    sandbox.write("terraform.out/b/state", "echo $*; exit 4");
+    script(&sandbox, "b", "state", "echo $*; exit 4");
     assert_eq!(sandbox.run("exec b --no-synth --engine sh -- state rm t.a").exits(4).printed, "rm t.a\n");
     sandbox.run("exec --no-synth --engine sh -- state list").exits(1).says("name one of a, b");
 
-    sandbox.write("terraform.out/a/init", "exit 1");
-    sandbox.write("terraform.out/a/workspace", "echo made");
+    script(&sandbox, "a", "init", "exit 1");
+    script(&sandbox, "a", "workspace", "echo made");
     let made = sandbox.run("exec a --no-synth --engine sh -- workspace new x").succeeds().says("`init` failed");
     assert_eq!(made.printed, "made\n");
 }
 
 #[test]
 fn denied_warnings_keep_the_engine_from_running() {
-    let sandbox = synthesized("echo a");
-    sandbox.run("apply --no-synth --engine sh --deny-warnings").succeeds();
-    let warning = json!({ "stack": "a", "message": "odd", "file": "src/main.rs", "line": 3, "column": 5 });
-    with_manifest(&sandbox, |manifest| manifest["warnings"] = json!([warning]));
-    let denied = sandbox.run("apply --no-synth --engine sh --deny-warnings").exits(1).says("src/main.rs:3:5: odd");
-    assert_eq!(denied.printed, "");
-    sandbox.run("apply --no-synth --engine sh").succeeds();
+    let denying = "apply --no-synth --engine sh --deny-warnings -- -auto-approve";
+    synthesized("echo a").run(denying).succeeds();
+    let mut odd = Stack::new("a");
+    odd.moved_scope("here", "nowhere");
+    let sandbox = project_of([odd]);
+    assert_eq!(sandbox.run(denying).exits(1).says("deploy.rs:").says("nowhere").printed, "");
+    sandbox.run(APPLY).succeeds();
 }
 
 #[test]
 fn a_piped_file_of_variables_reaches_every_stack() {
-    let sandbox = synthesized(r#"cat "$2""#);
-    sandbox.write("terraform.out/b/apply", r#"cat "$2""#);
+    let mut stacks = ["a", "b"].map(Stack::new);
+    stacks.iter_mut().for_each(|stack| _ = stack.variable::<f64>("size", |v| v));
+    let sandbox = project_of(stacks);
+    let plan = r#"for word; do case $word in *tfvars) cat "${word#*=}";; esac; done; : > "$word""#;
+    ["a", "b"].iter().for_each(|stack| script(&sandbox, stack, "plan", plan));
     let (reader, mut writer) = std::io::pipe().unwrap();
     writer.write_all(b"size = 3\n").unwrap();
     drop(writer);
-    let applied = sandbox.run_in("", "apply --no-synth --engine sh -- -var-file=/dev/stdin", reader.into()).succeeds();
-    assert_eq!(applied.printed, "size = 3\n".repeat(2));
+    let planned = sandbox.run_in("", "plan --no-synth --engine sh -- -var-file=/dev/stdin", reader.into()).succeeds();
+    assert_eq!(planned.printed, "size = 3\n".repeat(2));
 }
 
 #[test]
 fn text_stays_text_in_the_markdown_summary() {
-    let (name, address) = ("*a* | `b`\n# c", r#"t.a["``x` <img src=x> [y](z) @me | \\"]"#);
-    let sandbox = synthesized("");
-    with_manifest(&sandbox, |manifest| manifest["stacks"][0]["name"] = json!(name));
-    let plan = format!(
-        "Terraform will perform the following actions:\n  # {address} will be destroyed\nPlan: 1 to destroy.\n"
-    );
-    sandbox.write("plan.txt", plan);
-    ["a", "b"].iter().for_each(|stack| sandbox.write(&format!("terraform.out/{stack}/plan"), "cat ../../plan.txt"));
+    let address = r#"t.a["``x` <img src=x> [y](z) @me | \\"]"#;
+    let sandbox = project_of(["_a_", "b"].map(Stack::new));
+    ["_a_", "b"].iter().for_each(|stack| plans(&sandbox, stack, address, "delete"));
     sandbox.write("plans/summary.md", "mine");
     sandbox.run("plan --no-synth --engine sh --save plans").exits(1).says("did not write this");
     sandbox.run("plan --no-synth --engine sh --save other").succeeds();
@@ -208,25 +247,23 @@ fn text_stays_text_in_the_markdown_summary() {
             other => assert!(matches!(other, Event::Start(_) | Event::End(_)), "{other:?}"),
         }
     }
-    let name = &name.replace('\n', r"\n");
-    assert_eq!(spans, [name, "b", name, address, "b", address]);
+    assert_eq!(spans, ["_a_", "b", "_a_", address, "b", address]);
 }
 
 #[test]
 fn a_warning_of_init_is_shown_and_its_progress_is_not() {
     let sandbox = synthesized("");
-    sandbox.write("terraform.out/b/init", r"printf 'Initializing modules...\n\nWarning: Odd\n\nWhy.\n'");
-    let applied = sandbox.run("apply --no-synth --engine sh").succeeds().says("Warning: Odd\n\nWhy.\n");
-    assert!(!applied.message.contains("Initializing") && applied.printed == "b \n", "{}", applied.message);
+    script(&sandbox, "b", "init", r"printf 'Initializing modules...\n\nWarning: Odd\n\nWhy.\n'");
+    let applied = sandbox.run(APPLY).succeeds().says("Warning: Odd\n\nWhy.\n");
+    assert!(!applied.message.contains("Initializing") && applied.printed == "b\n", "{}", applied.message);
 }
 
 #[test]
 fn a_backends_settings_from_a_pipe_are_read_by_every_command() {
     let sandbox = synthesized("");
     for bucket in ["first ", "second"] {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_terrabind"));
-        command.args(["apply", "a", "--no-synth", "--engine", "sh"]).current_dir(sandbox.path(""));
-        sandbox.write("terraform.out/a/init", format!("printf '{bucket}' >> ../settings"));
+        let mut command = sandbox.command("", "plan a --no-synth --engine sh");
+        script(&sandbox, "a", "init", &format!("printf '{bucket}' >> ../../settings"));
         command.env("TF_CLI_ARGS_init", "-backend-config=/dev/stdin").stdin(Stdio::piped());
         assert!(command.output().unwrap().status.success());
     }

@@ -1,5 +1,5 @@
-//! Stacks that have the very same backend block. The command knows which settings name a state, and stops a run in which
-//! two stacks would share one. This is for those who run the engine themselves.
+//! Stacks that have the very same backend block. This is for those who run the engine themselves: the command knows
+//! which settings name a state, and also stops stacks that share one under different blocks.
 
 use std::collections::HashMap;
 
@@ -28,7 +28,7 @@ pub fn warnings<'a>(stacks: impl IntoIterator<Item = &'a Stack>) -> Vec<Warning>
         let [own, others] = [&storage, first]
             .map(|it| it.stack.warning(WarningKind::SharedState, "terraform.backend", &message, it.settings.site));
         // Either may allow it, since their order is not the user's choice.
-        warnings.extend(others.and(own));
+        warnings.extend(others.and(own).map(|warning| warning.stopping(storage.is_complete())));
     }
     warnings
 }

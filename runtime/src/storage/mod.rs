@@ -1,7 +1,5 @@
 //! Where a stack's state is kept, as far as its configuration says.
 
-use std::env;
-
 use crate::expr::body::Body;
 use crate::expr::evaluate::evaluate;
 use crate::expr::node::{ElementId, Node};
@@ -27,19 +25,30 @@ impl<'a> Storage<'a> {
             (None, Some(settings)) => ("cloud", settings.clone()),
             (None, None) => ("local", Node::Unset),
         };
-        let (is_declared, mut settings) = (settings.is_set(), Body::spread(&[], settings, terraform.site));
-        // Only the `cloud` block reads these, and a reader has to use the `remote` backend.
-        for (setting, variable) in [("organization", "TF_CLOUD_ORGANIZATION"), ("hostname", "TF_CLOUD_HOSTNAME")] {
-            if let Some(value) = variable_of(variable).filter(|_| kind == "cloud" && settings.get(setting).is_none()) {
-                settings.put(setting, Node::text(&value));
-            }
-        }
+        let (is_declared, settings) = (settings.is_set(), Body::spread(&[], settings, terraform.site));
         Self { stack, kind: kind.to_owned(), settings, is_declared }
     }
 
     /// Whether it is HCP Terraform or a service like it.
     pub fn is_hosted(&self) -> bool {
         self.kind == "cloud" || self.kind == "remote"
+    }
+
+    /// Whether the block is sure to need nothing more from `-backend-config` or the environment to find its state.
+    pub fn is_complete(&self) -> bool {
+        let needed: &[&str] = match self.kind.as_str() {
+            "s3" => &["bucket", "key"],
+            "gcs" => &["bucket", "prefix"],
+            "azurerm" => &["storage_account_name", "container_name", "key"],
+            "pg" => &["conn_str", "schema_name"],
+            "consul" => &["address", "path"],
+            "kubernetes" => &["host", "namespace", "secret_suffix"],
+            "cloud" | "remote" => &["organization", "workspaces.name"],
+            "http" => &["address"],
+            "local" => &["path"],
+            _ => return false,
+        };
+        needed.iter().all(|setting| self.text(setting).is_some())
     }
 
     /// The setting at a path such as `workspaces.name`, unless it is unset or null.
@@ -57,9 +66,4 @@ impl<'a> Storage<'a> {
         };
         String::read(&evaluate(&self.get(path)?, &local).ok()?)
     }
-}
-
-/// To the engines, an empty environment variable is unset.
-fn variable_of(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -50,12 +50,3 @@ fn a_file_is_whole_at_any_time_and_the_last_synthesis_wins_whole() {
         assert_eq!(fs::read_dir(&out).unwrap().count(), 5);
     }
 }
-
-#[test]
-fn the_lock_of_a_killed_synthesis_is_taken_over() {
-    let out = tempdir().unwrap();
-    let lock = out.path().join(".terrabind-synth-0");
-    fs::write(&lock, "").unwrap();
-    Stack::new("shop").synth(&out).unwrap();
-    assert!(!lock.exists());
-}

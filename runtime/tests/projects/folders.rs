@@ -36,42 +36,26 @@ fn a_stack_that_was_never_run_moves_and_leaves_no_file() {
 }
 
 #[test]
-fn state_that_no_stack_would_use_stops_synthesis() {
-    let out = tempdir().unwrap();
-    Stack::new("shop").synth(&out).unwrap();
-    fs::write(out.path().join("terraform.tfstate"), STATE).unwrap();
-    let error = app(["renamed"]).synth(&out).unwrap_err().to_string();
-    assert!(error.contains(r#"the local state of the stack "shop" is here"#), "{error}");
-    assert!(!out.path().join("stacks").exists());
-
-    app(["shop", "network"]).synth(&out).unwrap();
-    let workspace = out.path().join("stacks/network/terraform.tfstate.d/staging");
-    fs::create_dir_all(&workspace).unwrap();
-    fs::write(workspace.join("terraform.tfstate"), STATE).unwrap();
-    assert!(Stack::new("shop").synth(&out).unwrap_err().to_string().contains(r#"the stack "network""#));
-
-    fs::write(workspace.join("terraform.tfstate"), r#"{"version": 4, "resources": []}"#).unwrap();
-    Stack::new("shop").synth(&out).unwrap();
-    assert!(!out.path().join("stacks/network/main.tf.json").exists() && workspace.join("terraform.tfstate").exists());
-}
-
-#[test]
-fn a_local_backend_with_a_relative_path_is_not_left_behind() {
+fn outside_a_project_a_state_follows_its_stack_from_folder_to_folder() {
     let shop = || {
         let mut stack = Stack::new("shop");
         stack.backend(Local::new().path("shop.tfstate"));
         stack
     };
-    let (alone, together) = (tempdir().unwrap(), tempdir().unwrap());
-    shop().synth(&alone).unwrap();
-    fs::write(alone.path().join("shop.tfstate"), STATE).unwrap();
-    App::new([shop()]).synth(&alone).unwrap();
-    assert_eq!(read_json(alone.path().join(MANIFEST))["stacks"][0]["folder"], ".");
+    let out = tempdir().unwrap();
+    App::new([shop()]).synth(&out).unwrap();
+    fs::write(out.path().join("stacks/shop/shop.tfstate"), STATE).unwrap();
+    shop().synth(&out).unwrap();
+    assert_eq!(fs::read_to_string(out.path().join("shop.tfstate")).unwrap(), STATE);
+    assert!(!out.path().join("stacks/shop/shop.tfstate").exists());
+}
 
-    App::new([shop()]).synth(&together).unwrap();
-    fs::write(together.path().join("stacks/shop/shop.tfstate"), STATE).unwrap();
-    let error = shop().synth(&together).unwrap_err();
-    assert!(error.problems()[0].address().ends_with("shop.tfstate"), "{error}");
+#[test]
+fn a_state_that_is_of_no_known_stack_stops_synthesis() {
+    let out = tempdir().unwrap();
+    fs::write(out.path().join("terraform.tfstate"), STATE).unwrap();
+    let error = app(["shop"]).synth(&out).unwrap_err().to_string();
+    assert!(error.contains("no stack would use this state") && !out.path().join("stacks").exists(), "{error}");
 }
 
 #[cfg(unix)]
@@ -98,7 +82,7 @@ fn a_problem_in_one_stack_writes_none() {
 fn a_manifest_is_never_misread() {
     let out = tempdir().unwrap();
     for (manifest, message) in [
-        (r#"{"format_version": 2}"#, "from a later terrabind"),
+        (r#"{"format_version": 3}"#, "from a later terrabind"),
         (r#"{"format_version": 1, "stacks": [{"name": "a", "folder": "../a"}]}"#, "not a manifest"),
         (r#"{"format_version": 1, "sta"#, "line 1"),
     ] {

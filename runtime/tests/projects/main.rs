@@ -11,7 +11,7 @@ mod folders;
 mod manifest;
 mod modules;
 mod readers;
-mod takeovers;
+mod state_folder;
 
 use std::path::Path;
 

@@ -8,7 +8,6 @@ mod deployments;
 mod documents;
 mod driver;
 mod examples;
-mod hosted;
 mod language;
 mod links;
 mod many_stacks;

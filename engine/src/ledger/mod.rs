@@ -81,9 +81,7 @@ impl Ledger {
     /// Both [`update`](Self::update) and [`dropped`](Self::dropped).
     #[doc(hidden)]
     pub fn review(&self) -> Result<(bool, Vec<DroppedStack>)> {
-        let program = self.program()?;
-        check_declared_places(&program)?;
-        let open = self.open(&program)?;
+        let open = self.open(&self.program()?)?;
         Ok((open.has_changed(), open.dropped))
     }
 
@@ -236,7 +234,7 @@ impl Ledger {
 }
 
 /// Refuses two stacks whose backends name one state, as far as the program alone says so.
-pub fn check_declared_places(program: &Program) -> Result<()> {
+fn check_declared_places(program: &Program) -> Result<()> {
     let mut users = HashMap::<String, &Stack>::new();
     for stack in program.stacks.iter().filter(|stack| !stack.may_share_backend) {
         let backend = stack.configured_backend();

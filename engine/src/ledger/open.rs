@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Ledger;
 use super::file::{self, Declared, Entries};
+use super::{Ledger, check_declared_places};
 use crate::address::Address;
 use crate::files::locked;
 use crate::judge::{guarded, variables};
@@ -21,8 +21,9 @@ pub struct OpenLedger<'a> {
 }
 
 impl Ledger {
-    /// Takes in the program.
+    /// Takes in the program, unless two of its stacks would share a state.
     pub(crate) fn open(&self, program: &Program) -> Result<OpenLedger<'_>> {
+        check_declared_places(program)?;
         let (entries, dropped, has_changed) = self.change(|entries| self.take_in(entries, program))?;
         let dropped = dropped.iter().map(|declared| self.describe(declared, program)).collect();
         Ok(OpenLedger { ledger: self, entries: Mutex::new(entries), has_changed: has_changed.into(), dropped })
@@ -57,7 +58,9 @@ impl OpenLedger<'_> {
         self.edit(|entries| {
             let earlier = entries.guards.remove(&name).unwrap_or_default();
             let listed = guarded::listed(&earlier, declarations);
-            entries.guards.entry(name.clone()).insert_entry(listed).get() != &earlier
+            let has_changed = listed != earlier;
+            entries.guards.insert(name.clone(), listed);
+            has_changed
         })?;
         Ok(locked(&self.entries).guards[&name].clone())
     }

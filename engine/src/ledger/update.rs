@@ -48,14 +48,14 @@ impl Ledger {
             if in_use.contains(declared) {
                 return true;
             }
-            let (is_at_hand, holds_objects) = local.look_at_abandoned(declared);
+            let (_, holds_objects) = local.look_at_abandoned(declared);
             marks.empty = holds_objects.map_or(marks.empty, |holds| !holds);
             if !marks.empty && !marks.forgotten {
                 dropped.push(declared.clone());
                 return true;
             }
-            // The mark must stay for as long as the file could be taken for a dropped stack's.
-            is_at_hand && holds_objects != Some(false)
+            // The mark must stay for as long as a file in any checkout could be taken for a dropped stack's.
+            declared.backend == LOCAL && !marks.empty
         });
         self.drop_unknown_names(entries, program);
         dropped

@@ -25,6 +25,8 @@ pub struct PlanJson {
     #[serde(rename = "format_version")]
     _format: KnownFormat,
     #[serde(default)]
+    terraform_version: String,
+    #[serde(default)]
     errored: bool,
     #[serde(default)]
     pub variables: BTreeMap<String, Variable>,
@@ -139,6 +141,11 @@ impl ResourceChange {
 }
 
 impl PlanJson {
+    /// Whether the engine that made it has this major and minor version, or a later one.
+    pub fn engine_is_at_least(&self, version: [u64; 2]) -> bool {
+        self.terraform_version.split('.').map_while(|number| number.parse::<u64>().ok()).ge(version)
+    }
+
     pub fn parse(json: &str) -> Result<Self, String> {
         let mut plan: Self = serde_json::from_str(json).map_err(|error| error.to_string())?;
         if plan.errored || !plan.deferred_changes.is_empty() {

@@ -68,12 +68,16 @@ impl<'a> Run<'a> {
         plan: Option<&PlanJson>,
         result: &mut StackSummary,
     ) -> Result<()> {
-        // A plan holds its variables, but for ephemeral ones and those that open it. Older engines refuse any. One that
+        // A plan holds its variables, but for ephemeral ones and those that open it. Older engines refuse any. OpenTofu
+        // compares the plan's with those that it finds by itself, so it must be told again what overrides them. One that
         // the user gives beside an earlier plan is handed on, for the engine to compare.
+        let is_kept = self.kept_plans.contains_key(&*ready.stack.name);
+        let compares = self.context.engine.is_opentofu() && plan.is_some_and(|plan| plan.engine_is_at_least([1, 9]));
         let variables = match ready.declarations.variables().any(|(_, block)| block.is_ephemeral) {
             true => ready.variables.all(),
+            false if compares && !is_kept => ready.variables.all(),
             false if ready.early_variables.iter().next().is_some() => ready.early_variables.clone(),
-            false if self.kept_plans.contains_key(&*ready.stack.name) => ready.variables.arguments.clone(),
+            false if is_kept => ready.variables.arguments.clone(),
             false => Default::default(),
         };
         let mut arguments = variables.and(&options::for_applying(&self.context.arguments)).before(&[file]);

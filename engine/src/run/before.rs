@@ -9,7 +9,6 @@ use crate::files::{locked, resolved};
 use crate::init::Purpose;
 use crate::judge::named::Named;
 use crate::judge::{guarded, ownership, variables};
-use crate::ledger::check_declared_places;
 use crate::program::{Backend, Stack, names_a_state};
 use crate::report::{Error, Result, shell_word};
 
@@ -23,7 +22,6 @@ pub struct Unconfirmed<'a> {
 impl<'a> Run<'a> {
     pub(super) fn judge_program(&self, is_whole_program: bool) -> Result<()> {
         let program = self.context.program;
-        check_declared_places(program)?;
         let kept = self.stacks.iter().filter(|stack| !self.mode(stack).destroys);
         let kept = Vec::from_iter(kept.map(|stack| stack.name.as_str()));
         ownership::check_dropped(&self.ledger.dropped, &kept, is_whole_program && !kept.is_empty())?;

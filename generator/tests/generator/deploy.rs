@@ -98,7 +98,7 @@ fn only_a_yes_applies() {
     }
     let output = child.wait_with_output().unwrap();
     assert!(output.status.code() == Some(1) && !output.stdout.ends_with(b"b\n"));
-    sandbox.run("apply --no-synth --engine sh").exits(1).says("pass `-- -auto-approve`");
+    synthesized("").run("apply --no-synth --engine sh").exits(1).says("pass `-- -auto-approve`");
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn stacks_are_listed_without_an_engine_and_chosen_with_their_relatives() {
     let sandbox = project_of(stacks);
     assert_eq!(
         sandbox.run("list --no-synth").succeeds().printed,
-        "a        terraform.out/stacks/a\nb        terraform.out/stacks/b  after a\nsibling  terraform.out/stacks/sibling  after a\n"
+        "a        terraform.out/stacks/a\nb        terraform.out/stacks/b        after a\nsibling  terraform.out/stacks/sibling  after a\n"
     );
     let listed: Value = serde_json::from_str(&sandbox.run("list --no-synth --json").succeeds().printed).unwrap();
     assert_eq!(
@@ -221,7 +221,7 @@ fn a_piped_file_of_variables_reaches_every_stack() {
     let mut stacks = ["a", "b"].map(Stack::new);
     stacks.iter_mut().for_each(|stack| _ = stack.variable::<f64>("size", |v| v));
     let sandbox = project_of(stacks);
-    let plan = r#"for word; do case $word in *tfvars) cat "${word#*=}";; esac; done; : > "$word""#;
+    let plan = r#"for word; do case $word in */stdin) cat "${word#*=}";; esac; done; : > "$word""#;
     ["a", "b"].iter().for_each(|stack| script(&sandbox, stack, "plan", plan));
     let (reader, mut writer) = std::io::pipe().unwrap();
     writer.write_all(b"size = 3\n").unwrap();
@@ -260,7 +260,9 @@ fn a_warning_of_init_is_shown_and_its_progress_is_not() {
 
 #[test]
 fn a_backends_settings_from_a_pipe_are_read_by_every_command() {
-    let sandbox = synthesized("");
+    let mut stack = Stack::new("a");
+    stack.backend(terrabind::backend::S3::new());
+    let sandbox = project_of([stack]);
     for bucket in ["first ", "second"] {
         let mut command = sandbox.command("", "plan a --no-synth --engine sh");
         script(&sandbox, "a", "init", &format!("printf '{bucket}' >> ../../settings"));

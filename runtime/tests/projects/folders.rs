@@ -84,7 +84,7 @@ fn a_manifest_is_never_misread() {
     for (manifest, message) in [
         (r#"{"format_version": 3}"#, "from a later terrabind"),
         (r#"{"format_version": 1, "stacks": [{"name": "a", "folder": "../a"}]}"#, "not a manifest"),
-        (r#"{"format_version": 1, "sta"#, "line 1"),
+        (r#"{"format_version": 1, "sta"#, "remove it"),
     ] {
         fs::write(out.path().join(MANIFEST), manifest).unwrap();
         let error = Stack::new("shop").synth(&out).unwrap_err().to_string();

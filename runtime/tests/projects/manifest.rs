@@ -19,13 +19,16 @@ fn it_lists_stacks_in_order_with_their_elements() {
     TerraformData::new(&mut shop, "web", |d| d.depends_on(&vpc));
     App::new([shop, network]).synth(&out).unwrap();
 
-    let manifest = read_json(out.path().join(MANIFEST));
+    let mut manifest = read_json(out.path().join(MANIFEST));
+    manifest["stacks"][0].as_object_mut().unwrap().remove("init");
     let bytes = fs::metadata(out.path().join("stacks/network/main.tf.json")).unwrap().len();
-    assert_eq!((&manifest["format_version"], &manifest["warnings"]), (&json!(1), &json!([])));
+    assert_eq!((&manifest["format_version"], &manifest["warnings"]), (&json!(2), &json!([])));
     assert_eq!(
         manifest["stacks"][0],
         json!({
             "name": "network", "folder": "stacks/network", "depends_on": [], "reads": [], "sources": [],
+            "renamed_from": [], "copies": [], "may_share_backend": false, "moves": [], "removals": [],
+            "blocks": { "terraform_data.vpc": {} },
             "documents": [{ "name": "main.tf.json", "bytes": bytes }],
             "elements": [{ "address": "terraform_data.vpc", "file": file!(), "line": line, "column": 24, "lines": [5, 5] }],
         })
@@ -49,8 +52,9 @@ fn it_has_scopes_guards_and_warnings() {
 
     let manifest = read_json(out.path().join(MANIFEST));
     let elements = manifest["stacks"][0]["elements"].as_array().unwrap().iter();
-    let found = Value::from_iter(elements.map(|element| json!([element["scope"], element["prevent_destroy"]])));
-    assert_eq!(found, json!([[["web", "db"], true], [null, null], [null, true]]));
+    let guard = |element: &Value| &manifest["stacks"][0]["blocks"][element["address"].as_str().unwrap()]["guard"];
+    let found = Value::from_iter(elements.map(|element| json!([element["scope"], guard(element)])));
+    assert_eq!(found, json!([[["web", "db"], "always"], [null, null], [null, "always"]]));
     let message = format!("b: {}", stack.warnings().unwrap()[0].message());
     let warning = json!({ "stack": "shop", "message": message, "file": file!(), "line": line, "column": 29 });
     assert_eq!(manifest["warnings"], json!([warning]));

@@ -11,6 +11,8 @@ use terrabind::prelude::*;
 
 use crate::read_json;
 
+const HEADER: &str = "Synthesized by terrabind. Do not edit.";
+
 struct Project(TempDir);
 
 impl Project {
@@ -23,7 +25,7 @@ impl Project {
     /// With a manifest of format 1 that lists `stacks`, and these files in the output, each holding its own path.
     fn released(stacks: Value, files: &[&str]) -> Self {
         let project = Self::new();
-        let manifest = json!({ "format_version": 1, "stacks": stacks });
+        let manifest = json!({ "//": HEADER, "format_version": 1, "stacks": stacks });
         project.write("terraform.out/terrabind-manifest.json", &manifest.to_string());
         files.iter().for_each(|file| project.write(&format!("terraform.out/{file}"), file));
         project

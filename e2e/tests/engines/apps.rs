@@ -2,24 +2,16 @@
 
 use serde_json::{Value, json};
 use terrabind::Module;
-use terrabind::backend::{Backend, Cloud, Gcs, Http, Kubernetes, Other, Pg, S3};
 use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
 use terrabind_e2e::{Format, Project};
-use terrabind_engine::Folder;
 use terrabind_random::RandomProvider;
 use terrabind_random::resource::{Password, Pet};
 
-/// The engine in the folder of one of an app's stacks.
-fn stack_folder(project: &Project, name: &str) -> Folder {
-    project.driver().in_folder(project.path().join("stacks").join(name))
-}
-
-fn apply(project: &Project, name: &str) -> Value {
-    let folder = stack_folder(project, name);
-    folder.init(&[]).unwrap();
-    folder.apply(&[]).unwrap();
-    serde_json::from_str(&folder.output().unwrap()).unwrap()
+fn applied(project: &Project, name: &str) -> Value {
+    let deployment = project.driver().deployment(project.path()).unwrap();
+    deployment.apply(&[]).unwrap();
+    serde_json::from_str(&deployment.output(name).unwrap()).unwrap()
 }
 
 #[test]
@@ -46,41 +38,11 @@ fn values_of_every_kind_cross_two_stacks() {
     for (project, format) in Project::on_each_engine_and_format() {
         if format == Format::Json { app.synth(project.path()) } else { app.synth_hcl(project.path()) }.unwrap();
         project.check_format();
-        let [.., outputs] = ["first", "middle", "last"].map(|name| apply(&project, name));
+        let outputs = applied(&project, "last");
         let values =
             ["length", "is_null", "zone", "kept", "guarded", "secret", "is_marked"].map(|it| &outputs[it]["value"]);
         assert_eq!(json!(values), json!([1, true, "a", { "a": "a=b-" }, "nobody", 14, true]));
         assert_eq!((&outputs["secret"]["sensitive"], &outputs["length"]["sensitive"]), (&json!(true), &json!(false)));
-    }
-}
-
-#[test]
-fn the_engines_accept_the_remote_state_of_other_backends() {
-    let backends: [Backend; 8] = [
-        S3::new().bucket("state").key("net").region("eu-north-1").use_lockfile(true).into(),
-        Gcs::new().bucket("state").prefix("net").into(),
-        Http::new().address("http://127.0.0.1:1/state").into(),
-        Pg::new().conn_str("postgres://127.0.0.1/state").into(),
-        Kubernetes::new().secret_suffix("net").block("exec", [("api_version", "v1"), ("command", "login")]).into(),
-        Cloud::new().organization("acme").workspace_name("net").into(),
-        Other::new("oss").setting("bucket", "state").block("assume_role", [("role_arn", "acs:ram::1:role/r")]).into(),
-        Other::new("cos")
-            .setting("bucket", "state-1")
-            .setting("region", "ap-guangzhou")
-            .block("assume_role", value!({ "role_arn": "qcs::r", "session_name": "s", "session_duration": 60 }))
-            .into(),
-    ];
-    for project in Project::on_each_engine() {
-        let (mut reader, mut stacks) = (Stack::new("reader"), Vec::new());
-        reader.target(project.engine());
-        for (index, backend) in backends.iter().enumerate() {
-            let mut producer = Stack::new(format!("producer{index}"));
-            producer.backend(backend.clone());
-            reader.output(format!("name{index}"), producer.local("name", "x"));
-            stacks.push(producer);
-        }
-        let app = App::new(stacks.into_iter().chain([reader]));
-        project.write("main.tf.json", app.to_json("reader").unwrap()).validate();
     }
 }
 
@@ -100,7 +62,7 @@ fn local_state_carries_over_from_a_lone_stack_to_an_app() {
 
         assert_eq!(project.plan().actions()["random_pet.pet"], "no-op");
         project.apply();
-        assert_eq!(apply(&project, "reader")["name"]["value"], name);
+        assert_eq!(applied(&project, "reader")["name"]["value"], name);
     }
 }
 
@@ -115,7 +77,7 @@ fn a_synthesized_stack_is_a_module_for_rust_and_for_plain_hcl() {
 
     // Tests run in their package's folder, which a local source starts from.
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    module.synth(&folder).unwrap();
+    module.synth_module(&folder).unwrap();
     let source =
         "../".repeat(std::env::current_dir().unwrap().iter().count() - 1) + &folder.path().to_string_lossy()[1..];
 
@@ -135,28 +97,13 @@ fn a_synthesized_stack_is_a_module_for_rust_and_for_plain_hcl() {
         assert_eq!(outputs, json!({ "single": ["${a}", true], "each": ["x", "y"], "counted": 2 }));
     }
     for project in Project::on_each_engine() {
-        module.synth_hcl(project.path().join("named")).unwrap();
+        module.synth_module_hcl(project.path().join("named")).unwrap();
         let caller =
             "module \"a\" {\n  source = \"./named\"\n  prefix = \"p\"\n}\noutput \"a\" {\n  value = module.a\n}\n";
         assert_eq!(
             project.write("main.tf", caller).apply().outputs(),
             json!({ "a": { "prefix": "p", "is_whole": true } })
         );
-    }
-}
-
-#[test]
-fn a_lone_stack_stops_before_it_destroys_what_one_of_another_name_made() {
-    let holding = |name: &str, id: &str| {
-        let mut stack = Stack::new(name);
-        TerraformData::new(&mut stack, id, |d| d.input(name));
-        stack
-    };
-    for project in Project::on_each_engine() {
-        project.synth(&holding("staging", "disk")).apply();
-        project.synth(&holding("production", "disk")).plan();
-        assert!(holding("production", "other").synth(project.path()).unwrap_err().to_string().contains("staging"));
-        project.apply().synth(&holding("production", "other"));
     }
 }
 

@@ -8,8 +8,6 @@ use terrabind::{Engine, Module};
 use terrabind_e2e::Project;
 use terrabind_random::resource::{Integer, Pet};
 
-use crate::many_stacks::as_first_released;
-
 #[test]
 fn a_test_applies_an_app_and_reads_its_state() {
     let (mut first, mut second) = (Stack::new("first"), Stack::new("second"));
@@ -98,7 +96,7 @@ fn a_diagnostic_names_the_line_that_declared_its_subject() {
 }
 
 #[test]
-fn without_the_manifests_lines_a_diagnostic_names_no_wrong_element() {
+fn in_a_reformatted_file_a_diagnostic_names_no_wrong_element() {
     let mut stack = Stack::new("faulty");
     let bad = || functions::tonumber("x");
     stack.local("fine", value!({ "bad": 1 }));
@@ -127,9 +125,5 @@ fn without_the_manifests_lines_a_diagnostic_names_no_wrong_element() {
         ] {
             assert_eq!(named(project.write("main.tf.json", text)), expected);
         }
-        as_first_released(project.synth(&stack));
-        assert_eq!(named(&project), "local.bad output.o terraform_data.r");
-        as_first_released(project.synth_as(terrabind_e2e::Format::Hcl, &stack));
-        assert_eq!(named(&project), "local.bad output.o terraform_data.r");
     }
 }

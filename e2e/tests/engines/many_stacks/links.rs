@@ -5,7 +5,7 @@ use terrabind::prelude::*;
 use terrabind_e2e::Project;
 use terrabind_engine::{Error, Operation};
 
-use super::{as_first_released, linked, only, output, synthesized, waits};
+use super::{chained, linked, only, output, synthesized, waits};
 
 #[test]
 fn a_reader_waits_for_its_source_and_is_told_of_its_changes() {
@@ -21,15 +21,20 @@ fn a_reader_waits_for_its_source_and_is_told_of_its_changes() {
 
         let deployment = synthesized(&project, linked("new"));
         for args in [&[][..], &["-json"]] {
-            let shop = deployment.run(&Operation::Plan, args).unwrap().stacks.remove(1);
-            assert_eq!(
-                (shop.has_changes, shop.changing_reads[0].path.as_str()),
-                (false, "terraform_data.range.output")
-            );
+            assert_eq!(waits(&deployment.run(&Operation::Plan, args).unwrap()), [false, true]);
         }
-        assert_eq!(deployment.plan(&[]).unwrap()[1].1.changing_reads.len(), 1);
         let applied = only(&deployment, "network").run(&Operation::Apply, &[]).unwrap();
         assert!(applied.to_string().contains("network changes a value that shop reads"), "{applied}");
+    }
+}
+
+#[test]
+fn a_value_that_the_sources_plan_knows_is_planned_through_every_stack() {
+    for project in Project::on_each_engine() {
+        synthesized(&project, chained("old")).apply(&[]).unwrap();
+        let plans = synthesized(&project, chained("new")).plan(&[]).unwrap();
+        let edge = &plans[2].1;
+        assert!(edge.has_changes && edge.json.contains("new/24") && edge.changing_reads.len() == 1);
     }
 }
 
@@ -42,15 +47,12 @@ fn a_fallback_does_not_stand_in_for_what_is_not_applied() {
         b.output("zone", functions::try_(list![zone, "south"]));
         [a, b]
     };
-    for (project, is_released) in Project::on_each_engine().zip([true, false]) {
+    for project in Project::on_each_engine() {
         synthesized(&project, stacks("one")).apply(&[]).unwrap();
         let deployment = synthesized(&project, stacks("two"));
-        if is_released {
-            as_first_released(&project);
-        }
         assert_eq!(waits(&only(&deployment, "b").run(&Operation::Plan, &[]).unwrap()), [true]);
         assert!(matches!(only(&deployment, "b").apply(&[]), Err(Error::Waiting { .. })));
-        assert!(matches!(deployment.plan(&[]), Err(Error::Waiting { .. })));
+        assert!(deployment.plan(&[]).unwrap()[1].1.json.contains("north"));
         deployment.apply(&[]).unwrap();
         assert_eq!(output(&deployment, "b", "zone"), "north");
     }
@@ -79,7 +81,7 @@ fn what_counts_is_the_workspace_that_the_reader_reads() {
         assert!(error.contains("\"shop\" is deployed in the workspace \"default\""), "{error}");
 
         let [network, mut shop] = linked("old");
-        shop.override_path("data.terraform_remote_state.network.workspace", "default");
+        shop.source_state("network", |state| state.workspace("default"));
         let applied = synthesized(&project, [network, shop]).run(&Operation::Apply, &[]).unwrap();
         assert_eq!(
             (applied.stacks[1].workspace.as_str(), output(&deployment, "shop", "range")),
@@ -115,5 +117,31 @@ fn a_link_that_was_never_applied_does_not_hold_up_destroy() {
             [("b", 1), ("a", 1)]
         );
         synthesized(&project, stacks(&["provider"])).destroy(&[]).unwrap();
+    }
+}
+
+#[test]
+fn a_reader_lets_go_before_its_source_destroys() {
+    let stacks = |log: &str, is_linked: bool| {
+        let (mut a, mut b) = (Stack::new("a"), Stack::new("b"));
+        let logged = |stack: &mut Stack, name: &str| {
+            let exec = value!([{ "local-exec": { "when": "destroy", "command": format!("echo {name} >> '{log}'") } }]);
+            stack.override_path("resource.terraform_data.it.provisioner", exec);
+        };
+        // A destroy-time provisioner runs only while its block is there, so the link goes by a replacement.
+        let source = TerraformData::new(&mut a, "it", |d| d.triggers_replace(is_linked));
+        TerraformData::new(&mut b, "it", |d| if is_linked { d.triggers_replace(source.id()) } else { d });
+        logged(&mut a, "a");
+        logged(&mut b, "b");
+        [a, b]
+    };
+    for project in Project::on_each_engine() {
+        let log = project.path().with_file_name("log").display().to_string();
+        synthesized(&project, stacks(&log, true)).apply(&[]).unwrap();
+        let deployment = synthesized(&project, stacks(&log, false));
+        let error = only(&deployment, "a").apply(&[]).unwrap_err().to_string();
+        assert!(error.contains("`terrabind apply b`"), "{error}");
+        deployment.apply(&[]).unwrap();
+        assert_eq!(project.read("../log"), "b\na\n");
     }
 }

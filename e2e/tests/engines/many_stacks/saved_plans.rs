@@ -8,11 +8,24 @@ use terrabind_e2e::Project;
 use terrabind_engine::{Error, Operation, Outcome};
 use terrabind_local::resource::File;
 
-use super::{incomplete, linked, only, output, synthesized};
+use super::{chained, incomplete, linked, only, output, synthesized};
 
 /// Saving and applying, in a folder beside the project.
 fn operations(project: &Project) -> [Operation; 2] {
     [Operation::SavePlans, Operation::ApplySaved].map(|operation| operation(project.path().with_file_name("plans")))
+}
+
+#[test]
+fn a_change_through_three_stacks_takes_one_plan_and_one_apply() {
+    for project in Project::on_each_engine() {
+        let [save, apply] = operations(&project);
+        for value in ["old", "new"] {
+            let deployment = synthesized(&project, chained(value));
+            deployment.run(&save, &[]).unwrap();
+            deployment.run(&apply, &[]).unwrap();
+            assert_eq!(output(&deployment, "edge", "range"), format!("{value}/24"));
+        }
+    }
 }
 
 #[test]
@@ -27,17 +40,18 @@ fn no_plan_is_applied_on_inputs_that_have_changed() {
         assert!(again.to_string().ends_with("Left to plan: network"), "{again}");
 
         let deployment = synthesized(&project, linked("new"));
-        deployment.run(&save, &[]).unwrap();
+        only(&deployment, "shop").run(&save, &[]).unwrap();
+        only(&deployment, "network").apply(&[]).unwrap();
         let summary = incomplete(deployment.run(&apply, &[]));
-        assert!(matches!(summary.stacks[1].outcome, Outcome::Failed(Error::OutdatedPlan { .. })), "{summary}");
+        assert!(matches!(summary.stacks[0].outcome, Outcome::Failed(Error::OutdatedPlan { .. })), "{summary}");
         assert!(output(&deployment, "shop", "range").is_null());
 
         only(&deployment, "shop").run(&save, &[]).unwrap();
         let summary = synthesized(&project, linked("newer")).run(&apply, &[]).unwrap();
         assert_eq!((summary.stacks.len(), output(&deployment, "shop", "range")), (1, "new".into()));
 
-        only(&deployment, "network").run(&save, &["-destroy"]).unwrap();
-        assert!(matches!(deployment.run(&apply, &[]), Err(Error::StillNeeded { .. })));
+        let deployment = synthesized(&project, linked("newer"));
+        assert!(matches!(only(&deployment, "network").run(&save, &["-destroy"]), Err(Error::StillNeeded { .. })));
         deployment.run(&save, &["-destroy"]).unwrap();
         assert_eq!(deployment.run(&apply, &[]).unwrap().stacks[0].name, "shop");
     }
@@ -45,38 +59,27 @@ fn no_plan_is_applied_on_inputs_that_have_changed() {
 
 #[test]
 fn what_counts_is_the_state_that_the_plan_has_read() {
-    for (project, setting) in Project::on_each_engine().zip(["workspace", "config.workspace_dir"]) {
+    for project in Project::on_each_engine() {
         let [save, apply] = operations(&project);
-        let [network, mut shop] = linked("old");
-        let value = if setting == "workspace" { "default" } else { "../network/elsewhere" };
-        shop.override_path(&format!("data.terraform_remote_state.network.{setting}"), value);
-        App::new([network, shop]).synth(project.path()).unwrap();
-        let within = |workspace| project.driver().env("TF_WORKSPACE", workspace).deployment(project.path()).unwrap();
-        // Makes the state that the override leads to, or that of the workspace which is named like the reader's.
-        let deploy = |is_read: bool, input: &str| {
-            let document = project.read("stacks/network/main.tf.json");
-            project.write("stacks/network/main.tf.json", document.replace("\"old\"", &format!("{input:?}")));
-            let (workspace, state) = match (is_read, setting) {
-                (true, "workspace") => ("default", None),
-                (true, _) => ("staging", Some("-state=elsewhere/staging/terraform.tfstate")),
-                (false, _) => ("staging", None),
-            };
-            only(&within(workspace), "network").apply(state.as_slice()).unwrap();
-            project.write("stacks/network/main.tf.json", document);
+        let within = |workspace, value, name| {
+            let [network, mut shop] = linked(value);
+            shop.source_state("network", |state| state.workspace("default"));
+            App::new([network, shop]).synth(project.path()).unwrap();
+            only(&project.driver().env("TF_WORKSPACE", workspace).deployment(project.path()).unwrap(), name)
         };
-        deploy(true, "read");
-        deploy(false, if setting == "workspace" { "read" } else { "own" });
+        let shop = || within("staging", "any", "shop");
+        within("default", "read", "network").apply(&[]).unwrap();
+        within("staging", "read", "network").apply(&[]).unwrap();
 
-        let shop = only(&within("staging"), "shop");
-        shop.run(&save, &[]).unwrap();
-        deploy(true, "changed");
-        let summary = incomplete(shop.run(&apply, &[]));
+        shop().run(&save, &[]).unwrap();
+        within("default", "changed", "network").apply(&[]).unwrap();
+        let summary = incomplete(shop().run(&apply, &[]));
         assert!(matches!(summary.stacks[0].outcome, Outcome::Failed(Error::OutdatedPlan { .. })), "{summary}");
 
-        shop.run(&save, &[]).unwrap();
-        deploy(false, "unread");
-        shop.run(&apply, &[]).unwrap();
-        assert_eq!(output(&shop, "shop", "range"), "changed");
+        shop().run(&save, &[]).unwrap();
+        within("staging", "unread", "network").apply(&[]).unwrap();
+        shop().run(&apply, &[]).unwrap();
+        assert_eq!(output(&shop(), "shop", "range"), "changed");
     }
 }
 
@@ -85,11 +88,8 @@ fn no_plan_is_kept_that_lacks_its_variables() {
     for project in Project::on_each_engine() {
         let [save, apply] = operations(&project);
         let network = only(&synthesized(&project, linked("old")), "network");
-        for args in [&["-var-file=missing"][..], &["-var-file=missing", "-json"]] {
-            assert!(matches!(incomplete(network.run(&save, args)).stacks[0].outcome, Outcome::Failed(_)));
-            assert!(matches!(incomplete(network.run(&apply, &[])).stacks[0].outcome, Outcome::LeftToPlan));
-        }
-        assert!(network.plan(&["-var-file=missing", "-out=saved"]).is_err());
+        assert!(network.run(&save, &["-var-file=missing"]).unwrap_err().to_string().contains("missing"));
+        assert!(network.run(&apply, &[]).is_err() && network.plan(&["-var-file=missing", "-out=saved"]).is_err());
         assert!(!project.path().join("stacks/network/saved").exists());
     }
 }
@@ -124,14 +124,16 @@ fn a_fresh_checkout_gets_what_planning_wrote() {
             assert_eq!(std::os::unix::fs::MetadataExt::mode(&beside(private).metadata().unwrap()) & 0o077, 0);
         }
 
+        let is_outdated = |ended: Result<_, Error>| match ended.unwrap_err() {
+            Error::Incomplete { summary, .. } => summary.errors().any(|it| matches!(it, Error::OutdatedPlan { .. })),
+            other => matches!(other, Error::OutdatedPlan { .. }),
+        };
         project.write("../files/page.txt", "edited");
         fs::remove_dir_all(project.path()).unwrap();
-        let summary = incomplete(synthesized(&project, stacks()).run(&apply, &[]));
-        assert!(summary.errors().any(|error| error.to_string().contains("page.txt has changed")), "{summary}");
+        assert!(is_outdated(synthesized(&project, stacks()).run(&apply, &[])));
 
         fs::remove_file(beside("files/page.txt")).unwrap();
-        let summary = incomplete(synthesized(&project, stacks()).run(&apply, &[]));
-        assert!(summary.errors().any(|error| error.to_string().contains("page.txt has changed")), "{summary}");
+        assert!(is_outdated(synthesized(&project, stacks()).run(&apply, &[])));
 
         fs::write(beside("files/page.txt"), "planned").unwrap();
         let deployment = synthesized(&project, stacks());

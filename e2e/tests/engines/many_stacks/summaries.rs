@@ -1,4 +1,4 @@
-//! What is read from the engines' words is what their saved plans say.
+//! The summary of a run on a real engine is what its plans say.
 
 use std::collections::BTreeMap;
 

@@ -9,9 +9,10 @@ use anyhow::{Context, Result, ensure};
 use crate::workspace;
 
 /// The program, its conda-forge package, and the version.
-const PROGRAMS: [(&str, &str, &str); 4] = [
+const PROGRAMS: [(&str, &str, &str); 5] = [
     ("terraform", "terraform", "1.15.5"),
     ("tofu", "opentofu", "1.11.5"),
+    ("actionlint", "actionlint", "1.7.12"),
     ("etcd", "etcd", "3.4.16"),
     ("kube-apiserver", "kubernetes-server", "1.34.3"),
 ];

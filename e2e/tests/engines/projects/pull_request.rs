@@ -1,8 +1,9 @@
 //! The commands of the manual's pull-request workflow, each job in a fresh clone.
 
 use std::fs;
+use std::process::Command;
 
-use terrabind_e2e::{Project, repository};
+use terrabind_e2e::{Project, output_of, repository, tool};
 
 use super::installed::Installed;
 
@@ -25,23 +26,35 @@ fn main() -> terrabind::Result<()> {
 
 /// The workflow's settings, and `gh` with the home folder for a forge.
 const FORGE: &str = r#"
-export PULL_REQUEST=7 COMMIT=abc PLAN_KEY=key GIT_CONFIG_GLOBAL=/dev/null
+set -o pipefail
+export PULL_REQUEST=7 BRANCH=change COMMIT=abc PLAN_KEY=key GIT_CONFIG_GLOBAL=/dev/null
 gh() {
     case "$*" in
     "pr comment 7 --body-file "*) cp "$5" ~/comment.md ;;
-    "run download --name plans-abc") cp ~/plans.enc . ;;
+    "run list "*"--commit abc --branch change "*) echo 42 ;;
+    "run download 42 --name plans") cp ~/plans.enc . ;;
     *) exit 9 ;;
     esac
 }
 "#;
 
-/// What each job runs.
-fn jobs() -> [String; 2] {
+fn workflow() -> String {
     let manual = fs::read_to_string(repository("docs/deploying.md")).unwrap();
-    let workflow = manual.split_once("```yaml").unwrap().1.split_once("```").unwrap().0;
-    let commands =
-        |job: &str| Vec::from_iter(job.lines().filter_map(|line| line.trim().strip_prefix("- run: "))).join("\n");
-    <[_; 2]>::from(workflow.split_once("\n  apply:").unwrap()).map(commands)
+    manual.split_once("```yaml").unwrap().1.split_once("```").unwrap().0.to_owned()
+}
+
+/// What each job runs, with a step that fails as its last.
+fn jobs() -> [String; 2] {
+    let unfolded = workflow().replace(">-\n          ", "").replace("\n          --", " --");
+    let step = |line: &str| Some(format!("({}) || exit\n", line.trim().strip_prefix("- run: ")?));
+    <[_; 2]>::from(unfolded.split_once("\n  apply:").unwrap()).map(|job| job.lines().filter_map(step).collect())
+}
+
+#[test]
+fn actionlint_accepts_it() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("deploy.yml"), workflow()).unwrap();
+    assert_eq!(output_of(Command::new(tool("bin/actionlint")).arg("deploy.yml").current_dir(&folder)), "");
 }
 
 #[test]
@@ -57,10 +70,12 @@ fn what_was_reviewed_is_applied_on_merge() {
 
         project.write("pull-request/src/main.rs", PROGRAM.replace("first", "second"));
         shell(&format!("cd pull-request; {commit}")).succeeds();
+        shell(&format!("PLAN_KEY=; {clone}\n! ({plan}) && test -e plans/summary.md -a ! -e plans.enc")).succeeds();
         shell(&format!("{clone}\n{plan}\nmv plans.enc ~")).succeeds();
         let comment = project.read("../comment.md");
         assert!(comment.contains("| `shop` | 0 | 0 | 0 | 1 | planned |"), "{comment}");
-        assert!(comment.contains("**replaces** `terraform_data.server`, declared at `src/main.rs:13:5`"), "{comment}");
+        assert!(comment.contains("**replaces** `terraform_data.server` ("), "{comment}");
+        assert!(comment.contains("forced by `triggers_replace`), declared at `src/main.rs:13:5`"), "{comment}");
         let untracked = shell("cd job; git status --porcelain -uall plans terraform.out").succeeds().printed;
         assert_eq!(untracked, "?? plans/summary.json\n?? plans/summary.md\n");
 

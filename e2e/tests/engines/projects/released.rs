@@ -125,6 +125,9 @@ fn after_the_upgrade_step_each_keeps_its_objects_and_plans_no_change() {
             let stored = Stored::copy(release, &project, root.path());
             stored.run("sync").succeeds().says("generated/random: generate it");
             stored.run("sync --check").succeeds();
+            if stored.folder.join("plans").exists() {
+                stored.run("apply --saved plans").exits(1).says("outdated");
+            }
             for (workspace, _) in release.workspaces {
                 stored.select(workspace);
                 stored.plans_no_change_of_a_resource();

@@ -1,4 +1,4 @@
-//! A variable does not take its default because its value was given under its former name.
+//! A variable does not take its default because its value was given under its former name, or under a misspelt one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -47,6 +47,27 @@ pub fn check(stack: &str, listed: &Listed, given: &BTreeMap<String, String>) -> 
     Ok(())
 }
 
+/// `strays` are those of `given` whose names no stack declares.
+pub fn check_spelling<'a>(
+    stack: &str,
+    listed: &Listed,
+    given: &BTreeMap<String, String>,
+    strays: impl Iterator<Item = (&'a String, &'a String)>,
+) -> Result<()> {
+    let unset = listed.iter().filter(|(name, later)| later.is_empty() && !given.contains_key(*name));
+    let unset = Vec::from_iter(unset.map(|(name, _)| name));
+    for (stray, origin) in strays {
+        let is_alike = |name: &&&String| strsim::osa_distance(&name.to_lowercase(), &stray.to_lowercase()) <= 1;
+        if let Some(name) = unset.iter().filter(|name| name.len() > 2).find(is_alike) {
+            return Err(Error::refused(crate::report::plain(&format!(
+                "{origin} sets {stray}, which no stack declares, while {name} of the stack {stack:?} would take its \
+                 default. Give the value as {name}, or take it out"
+            ))));
+        }
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -66,6 +87,16 @@ mod tests {
         let listed = after(&[&["disks"], &["data_disks"], &["storage_disks"], &["storage_disks"]]);
         assert!(is_stopped(&listed, &["disks"]) && is_stopped(&listed, &["data_disks"]));
         assert!(!is_stopped(&listed, &["data_disks", "storage_disks"]) && !is_stopped(&listed, &["other_disks"]));
+    }
+
+    #[test]
+    fn a_slip_is_stopped_while_its_variable_has_no_value() {
+        let is_stopped = |given: &[&str]| {
+            let given = BTreeMap::from_iter(given.iter().map(|name| (name.to_string(), String::new())));
+            check_spelling("a", &after(&[&["size"]]), &given, given.iter().filter(|it| it.0 != "size")).is_err()
+        };
+        assert!(is_stopped(&["sise"]) && is_stopped(&["SIZE"]) && is_stopped(&["szie"]));
+        assert!(!is_stopped(&["sise", "size"]) && !is_stopped(&["zone"]));
     }
 
     #[test]

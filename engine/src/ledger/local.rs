@@ -13,7 +13,7 @@ use crate::plan::StoredState;
 use crate::program::{DEFAULT_WORKSPACE, LOCAL, Place, Program, STATE, Stack};
 
 /// What lies beside the states in a stack's state folder.
-const NO_STATES: [&str; 4] = [".backup", ".lock.info", "workspace.json", "errored.tfstate"];
+const NO_STATES: [&str; 5] = [".backup", ".lock.info", "workspace.json", "unsettled.json", "errored.tfstate"];
 
 pub struct LocalStates<'a> {
     ledger: &'a Ledger,

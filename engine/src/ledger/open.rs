@@ -136,7 +136,8 @@ impl OpenLedger<'_> {
         let here = self.ledger.name("").folder;
         self.edit(|entries| {
             let sources = entries.former_readers.iter_mut().filter(|(source, _)| source.folder == here);
-            sources.map(|(_, readers)| readers.remove(&reader.name)).filter(|was_listed| *was_listed).count() > 0
+            let names = || [&reader.name].into_iter().chain(&reader.renamed_from);
+            sources.map(|(_, readers)| names().filter(|name| readers.remove(*name)).count()).sum::<usize>() > 0
         })
     }
 }

@@ -13,7 +13,7 @@ use crate::program::{Program, Stack};
 /// In a source, by reader: the blocks that its values come from.
 const READERS: &str = "terrabind_readers";
 /// In a reader, the same by source.
-const SOURCES: &str = "terrabind_sources";
+pub const SOURCES: &str = "terrabind_sources";
 
 type Origins = BTreeMap<String, BTreeSet<Address>>;
 
@@ -28,22 +28,26 @@ fn read_now(reader: &Stack, source: &Stack) -> BTreeSet<Address> {
 
 /// The stacks that read less of `source` than when it was last applied.
 pub fn dropped_readers(plan: &PlanJson, source: &Stack, program: &Program) -> serde_json::Result<BTreeSet<String>> {
-    let reads_less = |(name, before): &(String, BTreeSet<Address>)| {
-        program.find(name).is_some_and(|reader| !before.is_subset(&read_now(reader, source)))
+    let reading_less = |(name, before): (String, BTreeSet<Address>)| {
+        program.successor(&name).filter(|it| !before.is_subset(&read_now(it, source))).map(|it| it.name.clone())
     };
-    Ok(origins(plan.output_before(READERS))?.into_iter().filter(reads_less).map(|(name, _)| name).collect())
+    Ok(origins(plan.output_before(READERS))?.into_iter().filter_map(reading_less).collect())
 }
 
-/// An object that the plan of `source` destroys, and that `reader` still holds by its applied `outputs`, though the
-/// program has it let go.
+/// An object that the plan of `source` destroys, and that `reader` may still hold, though the program has it let go.
+/// The reader's applied `outputs` tell, unless they are `unsettled`.
 pub fn still_held<'a>(
     plan: &'a PlanJson,
     source: &Stack,
     reader: &Stack,
     outputs: &Outputs,
+    unsettled: &BTreeSet<String>,
 ) -> serde_json::Result<Option<&'a Address>> {
-    let mut applied = origins(outputs.get(SOURCES).and_then(|output| output.value.as_deref()))?;
-    let names = [&source.name].into_iter().chain(&source.renamed_from);
+    let (list, other) = match unsettled.contains(SOURCES) {
+        true => (plan.output_before(READERS), reader),
+        false => (outputs.get(SOURCES).and_then(|output| output.value.as_deref()), source),
+    };
+    let (mut applied, names) = (origins(list)?, [&other.name].into_iter().chain(&other.renamed_from));
     let dropped =
         &BTreeSet::from_iter(names.filter_map(|name| applied.remove(name)).flatten()) - &read_now(reader, source);
     let destroyed = plan.resource_changes.iter().filter(|change| change.destroys()).map(|change| &change.address);

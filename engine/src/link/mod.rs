@@ -4,6 +4,7 @@ mod former;
 mod outputs;
 mod pairing;
 mod planned;
+mod unsettled;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +15,7 @@ pub use self::former::{dropped_readers, still_held};
 pub use self::outputs::{without_links_in_json, without_links_in_text};
 pub use self::pairing::belong_together;
 pub use self::planned::{Planned, PlannedValue};
+pub use self::unsettled::{Unsettled, outdated_by};
 pub use self::variables::Missing;
 use crate::files::digest;
 use crate::plan::Output;

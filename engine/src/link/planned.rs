@@ -13,13 +13,17 @@ pub struct Planned {
     changed: BTreeSet<String>,
     /// The resources and calls of modules in which it creates an object.
     creates_in: BTreeSet<Address>,
+    /// Those in which it replaces one.
+    replaces_in: BTreeSet<Address>,
+    /// Those in which it changes or destroys one.
+    alters_in: BTreeSet<Address>,
 }
 
 pub enum PlannedValue<'a> {
     Known(&'a Output),
     /// It is not known before the apply, or it is of an object that does not exist yet.
     Pending,
-    /// The plan does not reach it, as under `-target`, so what is applied stays.
+    /// The plan reaches neither it nor its objects, as under `-target`, so what is applied stays.
     Untouched,
 }
 
@@ -28,8 +32,13 @@ impl Planned {
         let outputs = plan.planned_outputs().iter().filter(|(name, _)| name.starts_with(PREFIX));
         let outputs = Outputs::from_iter(outputs.map(|(name, output)| (name.clone(), output.clone())));
         let changed = outputs.keys().filter(|name| plan.changes_output(name)).cloned().collect();
-        let created = plan.resource_changes.iter().filter(|change| change.action() == Action::Create);
-        Self { outputs, changed, creates_in: created.map(|change| change.address.root_block()).collect() }
+        let blocks_with = |actions: &[Action]| {
+            let changes = plan.resource_changes.iter().filter(|change| actions.contains(&change.action()));
+            changes.map(|change| change.address.root_block()).collect()
+        };
+        let replaces_in = blocks_with(&[Action::Replace, Action::CreateAndForget]);
+        let alters_in = blocks_with(&[Action::Update, Action::Delete]);
+        Self { outputs, changed, creates_in: blocks_with(&[Action::Create]), replaces_in, alters_in }
     }
 
     pub fn changes(&self, read: &Read) -> bool {
@@ -37,8 +46,14 @@ impl Planned {
     }
 
     pub fn value(&self, read: &Read) -> PlannedValue<'_> {
-        let is_of_new_object = self.changes(read) && read.origins.iter().any(|origin| self.creates_in.contains(origin));
+        let is_from = |blocks: &BTreeSet<Address>| read.origins.iter().any(|origin| blocks.contains(origin));
+        // Whatever the reader asks about a replaced object while it plans would be answered by the old one.
+        let is_of_new_object = (self.changes(read) && is_from(&self.creates_in))
+            || ((read.is_looked_up || read.configures_provider) && is_from(&self.replaces_in));
         match self.outputs.get(&read.output) {
+            None if [&self.creates_in, &self.replaces_in, &self.alters_in].into_iter().any(is_from) => {
+                PlannedValue::Pending
+            }
             None => PlannedValue::Untouched,
             Some(output) if output.value.is_none() || is_of_new_object => PlannedValue::Pending,
             Some(output) => PlannedValue::Known(output),

@@ -62,6 +62,11 @@ impl Program {
         self.positions.get(name).map(|index| &self.stacks[*index])
     }
 
+    /// The stack that has this name, or had it.
+    pub fn successor(&self, name: &str) -> Option<&Stack> {
+        self.find(name).or_else(|| self.stacks.iter().find(|stack| stack.renamed_from.iter().any(|it| it == name)))
+    }
+
     pub fn stack(&self, name: &str) -> Result<&Stack> {
         self.find(name).ok_or_else(|| Error::UnknownStack {
             name: name.to_owned(),

@@ -191,7 +191,8 @@ mod tests {
     /// The expected texts are those that 28b2922 writes into its ledger.
     #[test]
     fn places_are_spelled_as_stored_ledgers_have_them() {
-        let cases: [(&str, &[(&str, &str)], &str); 9] = [
+        type Settings<'a> = &'a [(&'a str, &'a str)];
+        let cases: [(&str, Settings, &str); 9] = [
             (
                 "s3",
                 &[("bucket", "b"), ("key", "k"), ("region", "r"), ("endpoints.s3", "http://S3.test:9000")],

@@ -49,6 +49,9 @@ pub struct Read {
     /// Whether the settings of one of the reader's providers depend on it.
     #[serde(skip_serializing)]
     pub(crate) configures_provider: bool,
+    /// Whether one of its data sources does.
+    #[serde(skip_serializing)]
+    pub(crate) is_looked_up: bool,
 }
 
 impl fmt::Display for Site {

@@ -9,7 +9,7 @@ use super::kept_plans::KeptPlan;
 use super::{Run, options};
 use crate::console::{Approval, Questions};
 use crate::files;
-use crate::link::{Inputs, dropped_readers};
+use crate::link::{Inputs, dropped_readers, outdated_by};
 use crate::plan::{PlanJson, ShownState};
 use crate::process::UNATTENDED;
 use crate::report::{Counts, Error, Result, StackSummary};
@@ -106,6 +106,8 @@ impl<'a> Run<'a> {
             let readers =
                 dropped_readers(plan, stack, self.context.program).map_err(|it| ready.folder.unreadable("show", it))?;
             self.ledger.note_former_readers(stack, &readers.into_iter().filter(|it| !self.has_ended(it)).collect())?;
+            stack.proceed(self.context.engine)?;
+            ready.unsettled().add(outdated_by(plan, stack, self.context.program))?;
         }
         stack.proceed(self.context.engine)?;
         let ended = apply();
@@ -126,6 +128,7 @@ impl<'a> Run<'a> {
         result.changes = changes.unwrap_or_default();
         let noted = holds_objects.map_or(Ok(()), |holds_objects| self.note_contents(ready, holds_objects));
         ended.and(noted)?;
+        ready.unsettled().settle(plan.filter(|_| !mode.is_whole()))?;
         if mode.is_whole() {
             self.ledger.note_let_go(stack)?;
             self.context.installer.release_providers(stack, &ready.variables.all())?;

@@ -4,8 +4,9 @@
 //! [`Deployment::interrupted_by`] and [`Deployment::terminated_by`].
 
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use super::added_files::AddedFiles;
@@ -13,6 +14,7 @@ use super::context::Context;
 use super::{Audience, Deployment, run};
 use crate::address::Address;
 use crate::console::Console;
+use crate::files::has_suffix;
 use crate::link::{Missing, without_links_in_json, without_links_in_text};
 use crate::process::{Argument, Arguments, Folder, Input, Streams};
 use crate::program::Stack;
@@ -134,7 +136,17 @@ impl Deployment {
     ) -> Result<Vec<PathBuf>> {
         let alone = self.clone().only(&[&stack.name])?;
         let context = Context::new(&alone, Arguments::of(args))?;
-        Ok(added_inputs(&context, alone.program.stack(&stack.name)?, console, false)?.keep())
+        let stack = alone.program.stack(&stack.name)?;
+        let project_files = context.variables.of(stack, &context.scratch)?.project_files;
+        let mut copies = Vec::new();
+        for (index, file) in project_files.values("var-file").map(Path::new).enumerate() {
+            let suffix = if has_suffix(file, &[".json"]) { ".json" } else { "" };
+            let text = fs::read_to_string(file).map_err(Error::file(file))?;
+            copies.push((format!("terrabind-inputs-{index:02}.auto.tfvars{suffix}"), text));
+        }
+        let mut wanted = applied_files(&context, stack, console, false)?;
+        wanted.extend(copies.iter().map(|(name, text)| (name.as_str(), text.clone())));
+        Ok(AddedFiles::write(stack, &context.cache, &wanted)?.keep())
     }
 
     /// Has `action` run a command of the user's own, after the `init` and with the variables that it needs.
@@ -170,7 +182,8 @@ impl Deployment {
             let own = Arguments::in_variable(&stack.environment, &variable)?;
             folder = folder
                 .with_env(&variable, context.variables.of(stack, &context.scratch)?.project_files.and(&own).quoted());
-            _inputs = Some(added_inputs(&context, stack, console, subcommand == "destroy")?);
+            let wanted = applied_files(&context, stack, console, subcommand == "destroy")?;
+            _inputs = Some(AddedFiles::write(stack, &context.cache, &wanted)?);
         }
         stack.proceed(&self.engine)?;
         let outcome = action(&folder).map_err(|error| stack.annotated(error));
@@ -178,8 +191,13 @@ impl Deployment {
     }
 }
 
-/// Writes the values that the stack's sources have applied into its folder.
-fn added_inputs<'a>(context: &Context<'a>, stack: &'a Stack, console: &Console, destroys: bool) -> Result<AddedFiles> {
+/// The name and the text of each file that gives the stack the values which its sources have applied.
+fn applied_files<'a>(
+    context: &Context<'a>,
+    stack: &'a Stack,
+    console: &Console,
+    destroys: bool,
+) -> Result<Vec<(&'static str, String)>> {
     let inputs = match stack.reads.is_empty() {
         true => Default::default(),
         false => context.applied_inputs(&context.ready(stack, console)?)?,
@@ -187,7 +205,7 @@ fn added_inputs<'a>(context: &Context<'a>, stack: &'a Stack, console: &Console, 
     if inputs.missing().any(|read| !destroys || read.configures_provider) {
         return Err(Error::Waiting { stack: stack.name.clone(), sources: inputs.waits_for() });
     }
-    AddedFiles::write(stack, &context.cache, &inputs.files(Missing::Null))
+    Ok(inputs.files(Missing::Null))
 }
 
 fn has_output(stack: &Stack, name: &str) -> bool {

@@ -10,7 +10,7 @@ use crate::init::Purpose;
 use crate::judge::named::Named;
 use crate::judge::{guarded, ownership, variables};
 use crate::program::{Backend, Stack, names_a_state};
-use crate::report::{Error, Result, shell_word};
+use crate::report::{Error, Result, plain, shell_word};
 
 /// An argument of which only a plan can tell whether it names something.
 pub struct Unconfirmed<'a> {
@@ -26,14 +26,24 @@ impl<'a> Run<'a> {
         let kept = Vec::from_iter(kept.map(|stack| stack.name.as_str()));
         ownership::check_dropped(&self.ledger.dropped, &kept, is_whole_program && !kept.is_empty())?;
         self.ledger.dropped.iter().for_each(|dropped| self.console.say(&format!("warning: {dropped}")));
+        let declared = program.stacks.iter().flat_map(|stack| stack.root.declarations.variables());
+        let declared = BTreeSet::from_iter(declared.map(|(name, _)| name));
         for stack in &self.stacks {
             check_folder(stack, program.state_folder.is_some())?;
             let given = self.context.variables.of(stack, &self.context.scratch)?;
-            variables::check(&stack.name, &self.ledger.variables(stack), &given.origins)?;
+            let listed = self.ledger.variables(stack);
+            variables::check(&stack.name, &listed, &given.origins)?;
+            let strays = given.origins.iter().filter(|(name, _)| !declared.contains(name.as_str()));
+            variables::check_spelling(&stack.name, &listed, &given.origins, strays)?;
+        }
+        for (name, file) in self.context.variables.in_project_files().filter(|it| !declared.contains(&*it.0)) {
+            self.console.say(&plain(&format!("warning: {} sets {name}, which no stack declares", file.display())));
         }
         self.check_given_places()?;
         self.check_named()?;
-        self.check_dependents()?;
+        for stack in self.stacks.iter().filter(|stack| self.is_destroyed_whole(stack)) {
+            self.check_dependents(stack, |dependent| dependent.depends_on.contains(&stack.name))?;
+        }
         self.check_guards_ahead()
     }
 
@@ -87,38 +97,39 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Refuses to destroy a stack under a deployed one that depends on it and is not destroyed too.
-    fn check_dependents(&self) -> Result<()> {
-        let is_destroyed = |stack: &Stack| self.context.is_selected(stack) && self.mode(stack).destroys;
-        for dependent in &self.context.program.stacks {
-            let needed = dependent.depends_on.iter().filter_map(|name| self.context.program.find(name));
-            for needed in needed.filter(|needed| is_destroyed(needed)) {
-                // A workspace reads the one that has its name, unless the program names another.
-                let choice = dependent.source_choices.iter().find(|it| it.stack == needed.name);
-                let (selected, destroyed) = (dependent.workspace()?, needed.workspace()?);
-                let workspace = match choice.and_then(|choice| choice.workspace.as_ref()) {
-                    Some(named) if *named != destroyed => continue,
-                    Some(_) => &selected,
-                    None => &destroyed,
-                };
-                if is_destroyed(dependent) && *workspace == selected {
-                    continue;
-                }
-                let Some(ready) = self.context.ready(dependent, &Console::Captured)?.in_workspace(workspace)? else {
-                    continue;
-                };
-                if ready.state()?.blocks().is_empty() || (is_destroyed(dependent) && ready.workspace == selected) {
-                    continue;
-                }
-                let (stack, dependent) = (needed.name.clone(), dependent.name.clone());
-                return Err(match ready.workspace == selected {
-                    true => Error::StillNeeded { stack, dependent },
-                    false => Error::refused(format!(
-                        "the stack {dependent:?} is deployed in the workspace {workspace:?} and depends on {stack:?} there, \
-                         but has {selected:?} selected; set TF_WORKSPACE, and destroy both"
-                    )),
-                });
+    fn is_destroyed_whole(&self, stack: &Stack) -> bool {
+        self.context.is_selected(stack) && self.mode(stack).destroys && !self.mode(stack).is_targeted
+    }
+
+    /// Refuses to destroy what a deployed stack `needs`, unless that is destroyed too.
+    pub(super) fn check_dependents(&self, needed: &Stack, needs: impl Fn(&Stack) -> bool) -> Result<()> {
+        for dependent in self.context.program.stacks.iter().filter(|dependent| needs(dependent)) {
+            // A workspace reads the one that has its name, unless the program names another.
+            let choice = dependent.source_choices.iter().find(|it| it.stack == needed.name);
+            let (selected, destroyed) = (dependent.workspace()?, needed.workspace()?);
+            let workspace = match choice.and_then(|choice| choice.workspace.as_ref()) {
+                Some(named) if *named != destroyed => continue,
+                Some(_) => &selected,
+                None => &destroyed,
+            };
+            let is_destroyed = self.is_destroyed_whole(dependent);
+            if is_destroyed && *workspace == selected {
+                continue;
             }
+            let Some(ready) = self.context.ready(dependent, &Console::Captured)?.in_workspace(workspace)? else {
+                continue;
+            };
+            if ready.state()?.blocks().is_empty() || (is_destroyed && ready.workspace == selected) {
+                continue;
+            }
+            let (stack, dependent) = (needed.name.clone(), dependent.name.clone());
+            return Err(match ready.workspace == selected {
+                true => Error::StillNeeded { stack, dependent },
+                false => Error::refused(format!(
+                    "the stack {dependent:?} is deployed in the workspace {workspace:?} and depends on {stack:?} there, \
+                     but has {selected:?} selected; set TF_WORKSPACE, and destroy both"
+                )),
+            });
         }
         Ok(())
     }

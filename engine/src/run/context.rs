@@ -6,8 +6,9 @@ use super::Deployment;
 use super::added_files::AddedFiles;
 use super::variables::{Given, Variables};
 use crate::console::Console;
-use crate::files::{Cache, Scratch, resolved};
+use crate::files::{Cache, Scratch, digest, resolved};
 use crate::init::{Installer, Purpose};
+use crate::link::Unsettled;
 use crate::plan::{Outputs, StoredState};
 use crate::process::{Arguments, Engine, Folder};
 use crate::program::{Backend, Declarations, LOCAL, Program, Stack, StateId, installed_modules};
@@ -120,6 +121,12 @@ impl Ready<'_> {
         // The selected one has a star, and notes follow a blank line.
         let lines = listed.lines().take_while(|line| !line.is_empty());
         Ok(lines.filter_map(|line| line.get(2..)).map(str::to_owned).collect())
+    }
+
+    pub fn unsettled(&self) -> Unsettled<'_> {
+        let place = self.stack.declared_backend().map(|_| self.backend.place_beyond(&self.stack.configured_backend()));
+        let settings = place.iter().flatten().map(|(name, value)| format!("\n{name}={value}"));
+        Unsettled { stack: self.stack, state: digest(self.workspace.clone() + &String::from_iter(settings)) }
     }
 
     pub fn outputs(&self) -> Result<Outputs> {

@@ -23,8 +23,12 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
+    /// Without those that may be stale.
     pub fn applied(&self) -> Result<Outputs> {
-        self.ready.as_ref().map_or_else(|| Ok(Outputs::new()), Ready::outputs)
+        let Some(ready) = &self.ready else { return Ok(Outputs::new()) };
+        let (mut outputs, unsettled) = (ready.outputs()?, ready.unsettled().outputs()?);
+        outputs.retain(|name, _| !unsettled.contains(name));
+        Ok(outputs)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::judge::{guarded, ownership};
 use crate::link::{Planned, dropped_readers, still_held};
 use crate::plan::{Object, PlanJson, likely_renames};
 use crate::program::{LOCAL, Stack};
-use crate::report::{Error, Remark, Result, StackSummary, plain, shell_word};
+use crate::report::{Error, Read, Remark, Result, StackSummary, plain, shell_word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -67,6 +67,12 @@ impl<'a> Run<'a> {
             return Err(guarded::refusal(&stack.name, &destroyed, &ready.declarations, &plan.likely_renames(stack)));
         }
         self.confirm_named(ready, Some(plan))?;
+        if self.mode(stack).destroys && self.mode(stack).is_targeted {
+            let destroyed = plan.resource_changes.iter().filter(|change| change.destroys());
+            let destroyed = BTreeSet::from_iter(destroyed.map(|change| change.address.root_block()));
+            let is_of_target = |it: &Read| it.stack == stack.name && it.origins.iter().any(|it| destroyed.contains(it));
+            self.check_dependents(stack, |dependent| dependent.reads.iter().any(is_of_target))?;
+        }
         self.judge_former_readers(ready, plan, result)
     }
 
@@ -131,12 +137,13 @@ impl<'a> Run<'a> {
         }
         let unreadable = |error| ready.folder.unreadable("show", error);
         let names = &dropped_readers(plan, source, program).map_err(unreadable)? | &self.ledger.former_readers(source);
-        for reader in names.iter().filter_map(|name| program.find(name)) {
+        for reader in names.iter().filter_map(|name| program.successor(name)) {
             // A targeted apply updates the outputs and not the objects. So where it can, the reader goes first anyway.
             if let Some(obstacle) = self.obstacle_to_going_first(reader, source, plan) {
                 let state = self.context.ready(reader, &Console::Captured)?.in_workspace(&ready.workspace)?;
-                let outputs = state.map(|state| state.outputs()).transpose()?.unwrap_or_default();
-                let Some(held) = still_held(plan, source, reader, &outputs).map_err(unreadable)? else { continue };
+                let Some(state) = state else { continue };
+                let held = still_held(plan, source, reader, &state.outputs()?, &state.unsettled().outputs()?);
+                let Some(held) = held.map_err(unreadable)? else { continue };
                 let (source, reader) = (&source.name, &reader.name);
                 let found =
                     format!("the stack {source:?} would destroy {held}, which {reader:?} was last applied with");
@@ -144,7 +151,12 @@ impl<'a> Run<'a> {
             }
             self.note(source, result, Remark::FollowsFormerReader(reader.name.clone()));
             if self.operation.applies() {
-                locked(&self.order).reverse(source, reader, program);
+                // The reader may have handed the value on.
+                let may_hold_it = |it: &&Stack| program.with_dependencies(&it.name).contains(&*reader.name);
+                let holders = self.stacks.iter().copied().filter(may_hold_it);
+                for holder in holders.filter(|it| self.obstacle_to_going_first(it, source, plan).is_none()) {
+                    locked(&self.order).reverse(source, holder, program);
+                }
                 verdict = Verdict::Defer;
             }
         }

@@ -138,7 +138,13 @@ impl<'a> Run<'a> {
     /// All that happens before any stack starts.
     fn prepare(&mut self, parallel: usize, is_whole_program: bool) -> Result<()> {
         options::check(&self.context.arguments, self.operation, &self.stacks)?;
-        self.context.variables.check(&self.stacks)?;
+        // A source may need a variable to open its state.
+        let sources =
+            self.stacks.iter().flat_map(|stack| stack.sources()).filter_map(|it| self.context.program.find(it));
+        let sources = sources.filter(|source| {
+            !self.context.is_selected(source) && source.reads_variables_early(&source.with_local_modules())
+        });
+        self.context.variables.check(&Vec::from_iter(self.stacks.iter().copied().chain(sources)))?;
         if *self.operation != Operation::Validate {
             self.kept_plans = self.open_kept_plans()?;
             self.judge_program(is_whole_program)?;

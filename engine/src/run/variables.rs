@@ -67,6 +67,14 @@ impl Variables {
         Ok(())
     }
 
+    /// Each name that the files beside `Cargo.toml` have been found to set, with its file.
+    pub fn in_project_files(&self) -> impl Iterator<Item = (String, &Path)> {
+        self.project_files.iter().flat_map(|file| {
+            let names = locked(&self.read).get(file).map(|read| read.names.clone()).unwrap_or_default();
+            names.into_iter().map(|name| (name, file.as_path()))
+        })
+    }
+
     /// A `-var` and a project's file reach the stacks that declare what they set. A `-var-file` reaches every stack.
     pub fn of(&self, stack: &Stack, scratch: &Scratch) -> Result<Given> {
         let (mut given, declarations) = (Given::default(), &stack.root.declarations);

@@ -112,9 +112,11 @@ impl<'a> Linker<'a> {
             hide_outputs_with_restored_marks(stacks, index, &mut stack);
         }
         if !reads.is_empty() {
-            let behind_providers = References::of(&stack).behind_providers();
+            let references = References::of(&stack);
+            let (behind_providers, behind_lookups) = (references.behind_providers(), references.behind_lookups());
             for (read, input) in reads.iter_mut().zip(&inputs.variables) {
                 read.configures_provider = behind_providers.contains(&input.index);
+                read.is_looked_up = behind_lookups.contains(&input.index);
             }
         }
         self.certain.insert(index, Sensitivity::new(std::slice::from_ref(linked.get_or_init(|| stack))));
@@ -184,6 +186,7 @@ impl Reader<'_, '_> {
                 path: path.to_owned(),
                 origins: self.app.references(crossing.source).origins(crossing.place),
                 configures_provider: false,
+                is_looked_up: false,
             });
         }
         holder

@@ -19,13 +19,19 @@ pub struct References<'a> {
     locals: Option<Arc<Body>>,
     /// The blocks that configure a provider, or may do so.
     providers: Vec<Arc<Body>>,
+    /// The blocks that look something up while the engine plans, or may do so.
+    lookups: Vec<Arc<Body>>,
 }
 
 impl<'a> References<'a> {
     pub fn of(stack: &'a Stack) -> Self {
-        let mut all = Self { stack, bodies: HashMap::new(), locals: None, providers: Vec::new() };
+        let mut all = Self { stack, bodies: HashMap::new(), locals: None, providers: Vec::new(), lookups: Vec::new() };
         for top in synth::tops(stack).iter().flat_map(|top| top.with_inner()) {
             all.bodies.extend(top.element.map(|(index, _)| (index, top.body.clone())));
+            let may_look_up = |(_, it): (_, &Declaration)| it.kind == Kind::Module && module_may_use(it, "data");
+            if ["data", "ephemeral"].contains(&&*top.keyword) || top.element.is_some_and(may_look_up) {
+                all.lookups.push(top.body.clone());
+            }
             match (&*top.keyword, top.element) {
                 ("locals", _) => all.locals = Some(top.body.clone()),
                 ("module", Some((_, module))) if !may_configure_provider(module) => {}
@@ -50,9 +56,19 @@ impl<'a> References<'a> {
 
     /// The indexes of the elements that a provider's configuration may depend on.
     pub fn behind_providers(&self) -> HashSet<usize> {
+        self.behind(&self.providers, "provider")
+    }
+
+    /// The same for the arguments of a data source.
+    pub fn behind_lookups(&self) -> HashSet<usize> {
+        self.behind(&self.lookups, "data")
+    }
+
+    /// A copied file counts whole if it may have a block with `keyword`.
+    fn behind(&self, blocks: &[Arc<Body>], keyword: &str) -> HashSet<usize> {
         let files = self.stack.copied_folders.iter().flat_map(|folder| configuration_files(folder));
-        let files = files.filter(|text| may_use(text, "provider")).map(|text| Node::of(Form::Raw(text.into()), []));
-        let arguments = self.providers.iter().flat_map(|body| body.values().cloned());
+        let files = files.filter(|text| may_use(text, keyword)).map(|text| Node::of(Form::Raw(text.into()), []));
+        let arguments = blocks.iter().flat_map(|body| body.values().cloned());
         self.reached(arguments.chain(files).collect(), |_| true)
     }
 

@@ -37,6 +37,8 @@ pub struct Read {
     pub origins: BTreeSet<String>,
     /// Whether a provider's configuration in the reader may depend on the value.
     pub configures_provider: bool,
+    /// Whether a data source there may.
+    pub is_looked_up: bool,
 }
 
 /// What the manifest says of one stack.
@@ -116,6 +118,7 @@ fn stack(format: Format, layout: &Layout, entry: &Entry) -> Node {
             ("path", read.path.node()),
             ("origins", read.origins.node()),
             ("configures_provider", read.configures_provider.node()),
+            ("is_looked_up", read.is_looked_up.node()),
         ])
     };
     let (inventory, inline) = (&made.inventory, |json: serde_json::Value| Node::word(json.to_string().as_str()));

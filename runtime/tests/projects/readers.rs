@@ -46,7 +46,7 @@ fn a_value_arrives_in_one_variable_and_nothing_of_the_backend_does() {
     let variable = format!("{output}_of_net");
     let read = json!({
         "stack": "net", "output": output, "variable": variable, "path": "terraform_data.a.id",
-        "origins": ["terraform_data.a"], "configures_provider": false,
+        "origins": ["terraform_data.a"], "configures_provider": false, "is_looked_up": false,
     });
     assert_eq!(entry(build)["reads"], json!([read]));
 

@@ -2,8 +2,10 @@
 
 use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
+use terrabind::provisioner::LocalExec;
 use terrabind_e2e::Project;
 use terrabind_engine::{Error, Operation};
+use terrabind_local::{data, resource};
 
 use super::{chained, linked, only, output, synthesized, waits};
 
@@ -124,15 +126,11 @@ fn a_link_that_was_never_applied_does_not_hold_up_destroy() {
 fn a_reader_lets_go_before_its_source_destroys() {
     let stacks = |log: &str, is_linked: bool| {
         let (mut a, mut b) = (Stack::new("a"), Stack::new("b"));
-        let logged = |stack: &mut Stack, name: &str| {
-            let exec = value!([{ "local-exec": { "when": "destroy", "command": format!("echo {name} >> '{log}'") } }]);
-            stack.override_path("resource.terraform_data.it.provisioner", exec);
-        };
+        let logged = |name: &str| LocalExec::new(format!("echo {name} >> '{log}'")).on_destroy();
         // A destroy-time provisioner runs only while its block is there, so the link goes by a replacement.
-        let source = TerraformData::new(&mut a, "it", |d| d.triggers_replace(is_linked));
-        TerraformData::new(&mut b, "it", |d| if is_linked { d.triggers_replace(source.id()) } else { d });
-        logged(&mut a, "a");
-        logged(&mut b, "b");
+        let source = TerraformData::new(&mut a, "it", |d| d.triggers_replace(is_linked).provisioner(|_| logged("a")));
+        let trigger = if is_linked { source.id() } else { "none".into() };
+        TerraformData::new(&mut b, "it", |d| d.triggers_replace(trigger).provisioner(|_| logged("b")));
         [a, b]
     };
     for project in Project::on_each_engine() {
@@ -143,5 +141,80 @@ fn a_reader_lets_go_before_its_source_destroys() {
         assert!(error.contains("`terrabind apply b`"), "{error}");
         deployment.apply(&[]).unwrap();
         assert_eq!(project.read("../log"), "b\na\n");
+    }
+}
+
+#[test]
+fn so_does_a_renamed_reader_and_one_that_got_the_value_from_it() {
+    for project in Project::on_each_engine() {
+        let [mut a, mut b, mut c] = ["a", "b", "c"].map(Stack::new);
+        let passed_on = b.local("it", TerraformData::new(&mut a, "old", |d| d).id());
+        TerraformData::new(&mut c, "it", |d| d.input(passed_on));
+        synthesized(&project, [a, b, c]).apply(&[]).unwrap();
+
+        let [a, mut b, mut c] = ["a", "renamed", "c"].map(Stack::new);
+        b.renamed_from("b");
+        let (passed_on, state) = (b.local("it", "none"), project.path().join("stacks/a/terraform.tfstate"));
+        let is_still_there = format!("grep -q '\"old\"' '{}'", state.display());
+        TerraformData::new(&mut c, "it", |d| {
+            d.triggers_replace(passed_on).provisioner(|_| LocalExec::new(is_still_there))
+        });
+        let applied = synthesized(&project, [a, b, c]).run(&Operation::Apply, &[]).unwrap();
+        assert_eq!(applied.stacks[0].destroyed().count(), 1);
+    }
+}
+
+#[test]
+fn a_reader_does_not_look_up_an_object_that_is_about_to_be_replaced() {
+    let stacks = |path: &str, content: &str| {
+        let [mut a, mut looking, mut naming] = ["a", "looking", "naming"].map(Stack::new);
+        let file = resource::File::new(&mut a, "it", |f| f.filename(path).content(content));
+        data::File::new(&mut looking, "it", |f| f.filename(file.filename()));
+        TerraformData::new(&mut naming, "it", |d| d.input(file.filename()));
+        [a, looking, naming]
+    };
+    for project in Project::on_each_engine() {
+        let [one, two] = ["one", "two"].map(|name| project.path().with_file_name(name).display().to_string());
+        synthesized(&project, stacks(&one, "old")).apply(&[]).unwrap();
+        for (path, content) in [(&one, "new"), (&two, "old")] {
+            let planned = synthesized(&project, stacks(path, content)).run(&Operation::Plan, &[]).unwrap();
+            assert_eq!(waits(&planned), [false, true, false]);
+        }
+    }
+}
+
+#[test]
+fn a_target_is_destroyed_unless_a_reader_uses_it() {
+    for project in Project::on_each_engine() {
+        let [mut network, shop] = linked("old");
+        TerraformData::new(&mut network, "apart", |d| d);
+        let deployment = synthesized(&project, [network, shop]);
+        deployment.apply(&[]).unwrap();
+        only(&deployment, "network").destroy(&["-target=terraform_data.apart"]).unwrap();
+        for chosen in [only(&deployment, "network"), deployment] {
+            assert!(matches!(chosen.destroy(&["-target=terraform_data.range"]), Err(Error::StillNeeded { .. })));
+        }
+    }
+}
+
+#[test]
+fn an_output_that_an_apply_has_not_reached_is_not_read() {
+    let stacks = |command: &str| {
+        let (mut a, mut b) = (Stack::new("a"), Stack::new("b"));
+        let x = TerraformData::new(&mut a, "x", |d| d.provisioner(|_| LocalExec::new(command)));
+        let y = TerraformData::new(&mut a, "y", |d| d);
+        let both = a.local("both", [x.id(), y.id()]);
+        TerraformData::new(&mut b, "it", |d| d.input(both));
+        [a, b]
+    };
+    let replace = "-replace=terraform_data.x";
+    for project in Project::on_each_engine() {
+        synthesized(&project, stacks("true")).apply(&[]).unwrap();
+        for (command, args) in [("true", &[replace, "-target=terraform_data.x"][..]), ("false", &[replace])] {
+            assert_eq!(only(&synthesized(&project, stacks(command)), "a").apply(args).is_ok(), command == "true");
+            let deployment = synthesized(&project, stacks("true"));
+            assert!(matches!(only(&deployment, "b").apply(&[]), Err(Error::Waiting { .. })));
+            assert_eq!(deployment.run(&Operation::Apply, &[]).unwrap().stacks[1].changes.len(), 1);
+        }
     }
 }

@@ -71,7 +71,7 @@ fn plans_and_applies_are_counted_as_the_saved_plan_has_it() {
         }
         for text in summaries[..2].iter().map(ToString::to_string) {
             for words in [
-                &format!("a replaces terraform_data.replaced, declared at {}:", file!()),
+                &format!("a replaces terraform_data.replaced (forced by triggers_replace), declared at {}:", file!()),
                 r#"stack.moved("terraform_data.old", "terraform_data.new")"#,
                 r#"stack.moved_scope("data", "storage")"#,
                 "planned; moves 1; forgets 1",

@@ -74,8 +74,9 @@ fn what_was_reviewed_is_applied_on_merge() {
         shell(&format!("{clone}\n{plan}\nmv plans.enc ~")).succeeds();
         let comment = project.read("../comment.md");
         assert!(comment.contains("| `shop` | 0 | 0 | 0 | 1 | planned |"), "{comment}");
-        assert!(comment.contains("**replaces** `terraform_data.server` ("), "{comment}");
-        assert!(comment.contains("forced by `triggers_replace`), declared at `src/main.rs:13:5`"), "{comment}");
+        let replaced =
+            "**replaces** `terraform_data.server` (forced by `triggers_replace`), declared at `src/main.rs:13:5`";
+        assert!(comment.contains(replaced), "{comment}");
         let untracked = shell("cd job; git status --porcelain -uall plans terraform.out").succeeds().printed;
         assert_eq!(untracked, "?? plans/summary.json\n?? plans/summary.md\n");
 

@@ -33,7 +33,9 @@ fn stack(design: &Value, values: &mut HashMap<String, Token<Dynamic>>) -> Stack 
         stack.renamed_from(former.as_str().unwrap());
     }
     if let Some(url) = design["url"].as_str() {
-        stack.backend(Http::new().address(url).lock_address(url).unlock_address(url));
+        // No stack's block equals another's, so it is the command and not synthesis that must notice a shared state.
+        let lock = format!("{url}?holder={}", text("owner"));
+        stack.backend(Http::new().address(url).lock_address(lock).unlock_address(url));
     }
     if let Some(file) = design["file"].as_str() {
         stack.backend(Local::new().path(file));

@@ -29,10 +29,22 @@ fn two_spellings_of_one_file_stop_even_a_run_of_one_stack() {
 #[test]
 fn a_copy_of_a_stack_that_was_stopped_can_be_taken_out_again() {
     let (package, server) = (Package::on(Engine::OpenTofu), StateServer::start());
-    let on_server = |stack| stored(stack, server.backend("one"));
+    // Synthesis itself refuses two blocks that are the very same.
+    let on_server = |stack: Stack| {
+        let backend = server.backend("one").lock_address(server.url(&format!("one?holder={}", stack.name())));
+        stored(stack, backend)
+    };
     assert_stopped(package.synth(both(on_server)).apply(&[]), &STOP);
     package.synth([on_server(holding("a"))]).apply(&[]).unwrap();
     assert_eq!(server.addresses("one"), ["terraform_data.of_a"]);
+}
+
+#[test]
+fn two_users_of_one_address_are_stopped() {
+    let (package, server) = (Package::on(Engine::OpenTofu), StateServer::start());
+    let stacks = ["a", "b"].map(|name| stored(holding(name), server.backend("one").username(name)));
+    assert_stopped(package.synth(stacks).apply(&[]), &STOP);
+    assert_eq!(server.addresses("one"), [""; 0]);
 }
 
 #[test]

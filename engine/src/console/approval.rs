@@ -1,4 +1,4 @@
-//! The question before an apply, in the engines' own words.
+//! The questions before a plan and before an apply, in the engines' own words.
 
 use std::thread;
 use std::time::Duration;
@@ -21,23 +21,34 @@ pub enum Approval {
 impl Console {
     /// Succeeds if the user answers yes. `Captured` has no user, and approves everything.
     pub fn ask(&self, stack: &Stack, engine: &Engine, approval: Approval, has_colours: bool) -> Result<()> {
-        let (Self::Direct(screen) | Self::Labelled(screen)) = self else { return Ok(()) };
         let text = question(approval, if engine.is_opentofu() { "OpenTofu" } else { "Terraform" }, &stack.workspace()?);
-        let text = self.labelled(stack, &if has_colours { text } else { without_colours(&text) });
-        let mut open = None;
-        let answer = loop {
-            stack.proceed(engine)?;
-            open = open.or_else(|| screen.ask(Stream::Output, text.as_bytes(), false));
-            match open.as_ref().and_then(|question| question.answer()) {
-                Some(answer) => break answer,
-                None => thread::sleep(TICK),
-            }
-        };
+        let text = if has_colours { text } else { without_colours(&text) };
+        let Some(answer) = self.answer(stack, engine, &text, false)? else { return Ok(()) };
         match (answer.trim_ascii(), approval) {
             (b"yes", _) => Ok(()),
             _ if answer.is_empty() => Err(Error::refused("there is no input to answer with; pass `-- -auto-approve`")),
             (_, Approval::Destroy) => Err(Error::refused("Destroy cancelled.")),
             _ => Err(Error::refused("Apply cancelled.")),
+        }
+    }
+
+    /// `None` if there is no user, or no input.
+    pub fn ask_for_secret(&self, stack: &Stack, engine: &Engine, variable: &str) -> Result<Option<String>> {
+        let answer = self.answer(stack, engine, &format!("var.{variable}\n  Enter a value: "), true)?;
+        let line = answer.filter(|answer| !answer.is_empty()).map(|it| String::from_utf8_lossy(&it).into_owned());
+        Ok(line.map(|line| line.trim_end_matches(['\r', '\n']).to_owned()))
+    }
+
+    fn answer(&self, stack: &Stack, engine: &Engine, text: &str, is_secret: bool) -> Result<Option<Vec<u8>>> {
+        let (Self::Direct(screen) | Self::Labelled(screen)) = self else { return Ok(None) };
+        let (text, mut open) = (self.labelled(stack, text), None);
+        loop {
+            stack.proceed(engine)?;
+            open = open.or_else(|| screen.ask(Stream::Output, text.as_bytes(), is_secret));
+            match open.as_ref().and_then(|question| question.answer()) {
+                Some(answer) => return Ok(Some(answer)),
+                None => thread::sleep(TICK),
+            }
         }
     }
 }

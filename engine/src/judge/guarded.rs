@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::listing;
 use crate::address::Address;
-use crate::plan::{Action, PlanJson, ResourceChange};
+use crate::plan::{PlanJson, ResourceChange};
 use crate::program::{Declarations, Guard};
-use crate::report::{Error, Rename};
+use crate::report::{Error, Rename, forget_command};
 
 /// What the ledger lists for a stack, when it listed `earlier`.
 ///
@@ -43,8 +43,8 @@ pub fn destroyed_by<'a>(
             Some(Guard::Always) => true,
             // The engine has worked the expression out, unless the module's instance is gone.
             Some(Guard::Computed) => change.action_reason.as_deref() == Some("delete_because_no_module"),
-            // The guard is lifted, unless the object has been moved to an instance that does not exist.
-            Some(Guard::None) => change.action() == Action::Delete && !destroys_all && addresses().any(is_listed),
+            // The guard is lifted, unless this very plan moves the object out from under it.
+            Some(Guard::None) => !destroys_all && addresses().any(is_listed),
         }
     };
     plan.resource_changes.iter().filter(|it| it.destroys()).filter(breaks_rule).map(|it| &it.address).collect()
@@ -72,6 +72,13 @@ pub fn refusal(stack: &str, objects: &[&Address], declarations: &Declarations, r
     text += &listing(objects.iter().map(ToString::to_string));
     if declarations.block(objects[0]).is_some_and(|block| block.guard != Guard::None) {
         return Error::refused(format!("{text}\nIf it is meant to be destroyed, take `prevent_destroy` off {first}"));
+    }
+    if declarations.block(objects[0]).is_some() {
+        let forget = forget_command(stack);
+        return Error::refused(format!(
+            "{text}\nIt is moved there from a guarded address. Check the `moved` and the arguments at the new one. If it \
+             is meant to be destroyed, run `{forget} --guard OLD_ADDRESS`"
+        ));
     }
     text += "\nIf it has moved, write this outside of any scope:";
     text += &match renames {
@@ -133,7 +140,8 @@ mod tests {
         let unguarded = json!({ "blocks": { "t.pool": {} }, "moves": [{ "from": "t.disk", "to": "t.pool[7]" }] });
         let moved = json!({ "previous_address": "t.disk" });
         assert!(is_stopped(unguarded.clone(), change("t.pool[7]", &["delete"], moved.clone())));
-        assert!(!is_stopped(unguarded.clone(), change("t.pool[7]", &["delete", "create"], moved)));
+        assert!(is_stopped(unguarded.clone(), change("t.pool[7]", &["delete", "create"], moved)));
+        assert!(!is_stopped(unguarded.clone(), change("t.pool[7]", &["delete", "create"], json!({}))));
         // The engine does not move an object onto another, and destroys it where it is.
         assert!(is_stopped(unguarded, deleted("t.disk")));
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::report::{Error, Result};
 
-/// The ledger's list of a stack's variables that have a default. A former name has those that it may have become.
+/// The ledger's list of a stack's variables. A former name has those that it may have become.
 pub type Listed = BTreeMap<String, BTreeSet<String>>;
 
 /// What the ledger lists, when it listed `earlier`. `declared` has each variable's name and its id within its scope.

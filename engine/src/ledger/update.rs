@@ -57,6 +57,11 @@ impl Ledger {
             // The mark must stay for as long as a file in any checkout could be taken for a dropped stack's.
             declared.backend == LOCAL && !marks.empty
         });
+        // A stack keeps its guards in another output folder.
+        for (old, stack) in dropped.iter().filter_map(|it| Some((&it.name, program.find(&it.name.stack)?))) {
+            copy_declarations(entries, old, &self.name(&stack.name));
+            note_declarations(entries, &self.name(&stack.name), stack);
+        }
         self.drop_unknown_names(entries, program);
         dropped
     }
@@ -190,7 +195,7 @@ fn note_declarations(entries: &mut Entries, name: &Name, stack: &Stack) {
         let scope = stack.sites.element(&Address::of_names(["var", variable])).map(|it| it.scope.join("_") + "_");
         (variable, variable.strip_prefix(&scope.unwrap_or_default()).unwrap_or(variable))
     };
-    let with_default = declarations.variables().filter(|(_, block)| block.has_default).map(|(variable, _)| variable);
+    let own = declarations.variables().map(|(name, _)| name).filter(|name| !stack.is_input_of_a_link(name));
     let listed = entries.variables.entry(name.clone()).or_default();
-    *listed = variables::listed(listed, &BTreeMap::from_iter(with_default.map(with_id)));
+    *listed = variables::listed(listed, &BTreeMap::from_iter(own.map(with_id)));
 }

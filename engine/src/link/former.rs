@@ -28,8 +28,12 @@ fn read_now(reader: &Stack, source: &Stack) -> BTreeSet<Address> {
 
 /// The stacks that read less of `source` than when it was last applied.
 pub fn dropped_readers(plan: &PlanJson, source: &Stack, program: &Program) -> serde_json::Result<BTreeSet<String>> {
+    let drops_an_export = plan.dropped_outputs().any(|name| name.starts_with(super::PREFIX));
     let reading_less = |(name, before): (String, BTreeSet<Address>)| {
-        program.successor(&name).filter(|it| !before.is_subset(&read_now(it, source))).map(|it| it.name.clone())
+        // The call of a module stands for all of its objects, so it stays in the list while any of its outputs is read.
+        let may_read_less = drops_an_export && before.iter().any(|origin| origin.to_string().starts_with("module."));
+        let reader = program.successor(&name)?;
+        (may_read_less || !before.is_subset(&read_now(reader, source))).then(|| reader.name.clone())
     };
     Ok(origins(plan.output_before(READERS))?.into_iter().filter_map(reading_less).collect())
 }

@@ -167,6 +167,10 @@ impl PlanJson {
             || (is_refresh_only && self.resource_drift.iter().any(acts))
     }
 
+    pub fn dropped_outputs(&self) -> impl Iterator<Item = &String> {
+        self.output_changes.iter().filter(|(_, output)| output.actions == Action::Delete).map(|(name, _)| name)
+    }
+
     pub fn changes_output(&self, name: &str) -> bool {
         self.output_changes.get(name).is_some_and(|output| output.actions != Action::None)
     }

@@ -36,9 +36,8 @@ const SPELLINGS: [(&str, &str); 4] = [("localhost", "127.0.0.1"), (":80/", "/"),
 
 /// A backend, a setting, and the variable that the engine reads if that is unset. Those that are not in [`PLACES`]
 /// differ from one person to the next, and yet may lead to another server or account.
-const ENVIRONMENT: [(&str, &str, &str); 19] = [
+const ENVIRONMENT: [(&str, &str, &str); 18] = [
     ("http", "address", "TF_HTTP_ADDRESS"),
-    ("http", "username", "TF_HTTP_USERNAME"),
     ("pg", "conn_str", "PG_CONN_STR"),
     ("pg", "schema_name", "PG_SCHEMA_NAME"),
     ("pg", "table_name", "PG_TABLE_NAME"),

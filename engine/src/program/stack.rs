@@ -150,6 +150,10 @@ impl Stack {
         recorded.unwrap_or_else(|| self.configured_backend()).with_state_option(arguments)
     }
 
+    pub fn is_input_of_a_link(&self, variable: &str) -> bool {
+        self.reads.iter().any(|read| read.variable == variable)
+    }
+
     /// The names of the stacks whose values it reads.
     pub fn sources(&self) -> BTreeSet<&str> {
         self.reads.iter().map(|read| read.stack.as_str()).collect()

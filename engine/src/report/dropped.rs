@@ -48,13 +48,15 @@ impl fmt::Display for DroppedStack {
             Left::Backend => write!(
                 f,
                 "the stack {name:?} has another backend now, but its state in the {backend} may still hold resources.\n  \
-                 To take the state along, first run `terrabind exec {} -- init -migrate-state`.",
+                 Bring the state along, and this ends by itself. Where the stack last ran with the old backend, run \
+                 `terrabind exec {0} -- init -migrate-state`. Anywhere else that copies nothing: save the old state in a \
+                 file, and run `terrabind exec {0} -- state push FILE`.",
                 shell_word(name)
             ),
             Left::OtherFolder => write!(
                 f,
                 "the stack {name:?} is no longer synthesized into {folder:?}, but its state in the {backend} may still \
-                 hold resources.\n  To take a local state along, move it to the state folder of the new output first."
+                 hold resources.\n  To take a local state along, move it to the state folder of the new output."
             ),
         }?;
         write!(

@@ -12,6 +12,7 @@ use crate::files;
 use crate::link::{Inputs, dropped_readers, outdated_by};
 use crate::plan::{PlanJson, ShownState};
 use crate::process::UNATTENDED;
+use crate::program::Stack;
 use crate::report::{Counts, Error, Result, StackSummary};
 
 /// What the engine writes into its folder when it cannot save a state.
@@ -22,13 +23,18 @@ impl<'a> Run<'a> {
         self.console.is_captured() || self.context.arguments.is_on("auto-approve")
     }
 
+    pub(super) fn can_ask(&self, stack: &Stack) -> bool {
+        let arguments = &self.context.arguments;
+        let by_environment = stack.environment.text("TF_INPUT").is_some_and(|it| ["0", "false"].contains(&&*it));
+        !by_environment && arguments.switch("input") != Some(false) && !arguments.is_on("json")
+    }
+
     pub(super) fn approve(&self, ready: &Ready, has_changes: bool) -> Result<()> {
         if self.is_approved() || !has_changes {
             return Ok(());
         }
         let arguments = &self.context.arguments;
-        let by_environment = ready.stack.environment.text("TF_INPUT").is_some_and(|it| ["0", "false"].contains(&&*it));
-        if by_environment || arguments.switch("input") == Some(false) || arguments.is_on("json") {
+        if !self.can_ask(ready.stack) {
             return Err(Error::refused(
                 "with -input=false, TF_INPUT=0 or -json nobody can be asked; pass `-- -auto-approve`",
             ));

@@ -176,6 +176,9 @@ impl Deployment {
                 ready => drop(ready?),
             },
         }
+        if ["apply", "destroy"].contains(&&*subcommand) {
+            console.say("note: `exec` runs the engine as it is, and no guard of terrabind's applies");
+        }
         let mut _inputs = None;
         if EVALUATING.contains(&&*subcommand) {
             let variable = format!("TF_CLI_ARGS_{subcommand}");

@@ -20,6 +20,41 @@ pub struct Unconfirmed<'a> {
 }
 
 impl<'a> Run<'a> {
+    /// The engine asks for a variable while it plans. One that a later step needs too, and that no plan holds or that
+    /// opens the plan, is asked for here.
+    pub(super) fn ask_for_variables(&mut self) -> Result<()> {
+        for stack in self.stacks.iter().copied().filter(|stack| self.can_ask(stack)).collect::<Vec<_>>() {
+            let given = self.context.variables.of(stack, &self.context.scratch)?.origins;
+            let is_planned = self.saved.is_none() && self.context.arguments.operands().next().is_none();
+            let is_needed_early = is_planned && stack.reads_variables_early(&stack.with_local_modules());
+            for (name, block) in stack.root.declarations.variables() {
+                let is_unset = !block.has_default && !given.contains_key(name) && !stack.is_input_of_a_link(name);
+                if is_unset
+                    && (block.is_ephemeral || is_needed_early)
+                    && let Some(value) = self.console.ask_for_secret(stack, self.context.engine, name)?
+                {
+                    self.context.variables.answer(name, &value, &self.context.scratch)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A stack that has left a backend or an output folder may go on if its new place holds its own objects.
+    pub(super) fn note_moved_states(&mut self) -> Result<()> {
+        for stack in self.stacks.iter().copied() {
+            if self.ledger.dropped.iter().any(|dropped| dropped.name == stack.name)
+                && let Ok(ready) = self.context.ready(stack, &Console::Captured)
+                && let Ok(held) = ready.state().map(|state| state.blocks())
+                && !held.is_empty()
+                && held.iter().all(|block| ready.declarations.may_declare(block))
+            {
+                self.ledger.note_moved(stack)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn judge_program(&self, is_whole_program: bool) -> Result<()> {
         let program = self.context.program;
         let kept = self.stacks.iter().filter(|stack| !self.mode(stack).destroys);
@@ -113,12 +148,15 @@ impl<'a> Run<'a> {
                 None => &destroyed,
             };
             let is_destroyed = self.is_destroyed_whole(dependent);
-            if is_destroyed && *workspace == selected {
+            if is_destroyed && *workspace == selected && choice.is_none_or(|it| it.workspace.is_none()) {
                 continue;
             }
             let Some(ready) = self.context.ready(dependent, &Console::Captured)?.in_workspace(workspace)? else {
                 continue;
             };
+            if choice.is_some_and(|it| it.workspace.is_some()) && ready.is_deployed_elsewhere()? {
+                return Err(needed_elsewhere(needed, dependent));
+            }
             if ready.state()?.blocks().is_empty() || (is_destroyed && ready.workspace == selected) {
                 continue;
             }
@@ -146,6 +184,14 @@ impl<'a> Run<'a> {
         }
         Ok(())
     }
+}
+
+fn needed_elsewhere(needed: &Stack, dependent: &Stack) -> Error {
+    let (needed, dependent) = (&needed.name, &dependent.name);
+    Error::refused(format!(
+        "every workspace of the stack {dependent:?} reads this state of {needed:?}, and one that is not selected is \
+         deployed; set TF_WORKSPACE, and destroy {dependent:?} there first"
+    ))
 }
 
 /// Refuses a folder in which the engine would find what a fresh clone lacks, or miss a part of the state.

@@ -43,7 +43,7 @@ pub struct Ready<'a> {
 impl<'a> Context<'a> {
     pub fn new(deployment: &'a Deployment, arguments: Arguments) -> Result<Self> {
         let (program, engine, cache) = (&*deployment.program, &deployment.engine, Cache::of(&deployment.program.root));
-        program.stacks.iter().try_for_each(|stack| AddedFiles::sweep(stack, &cache))?;
+        deployment.selected().try_for_each(|stack| AddedFiles::sweep(stack, &cache))?;
         let project = resolved(&deployment.ledger.project);
         let has_package = project != resolved(&program.root);
         Ok(Self {

@@ -102,6 +102,19 @@ fn only_a_yes_applies() {
 }
 
 #[test]
+fn an_ephemeral_variable_is_asked_for_once_and_reaches_the_apply_in_a_file() {
+    let mut stack = Stack::new("a");
+    stack.variable::<String>("token", |v| v.ephemeral(true));
+    let sandbox = project_of([stack]);
+    script(&sandbox, "a", "apply", r#"for word; do case $word in *.json) cat "$word";; *hunter*) exit 1;; esac; done"#);
+    let mut child = start(&sandbox, APPLY);
+    read_until(&mut child, "var.token\n  Enter a value: ");
+    writeln!(child.stdin.as_mut().unwrap(), "hunter2").unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stdout.ends_with(br#"{"token":"hunter2"}"#), "{output:?}");
+}
+
+#[test]
 fn a_signal_reaches_the_engine_as_one_interrupt_and_starts_no_further_stack() {
     for (name, target) in [("INT", "-"), ("INT", ""), ("TERM", "-"), ("TERM", ""), ("HUP", "-")] {
         let stop = "trap 'echo told; told=1' INT; echo running; until test $told; do sleep 0.05; done";

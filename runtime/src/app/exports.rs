@@ -51,7 +51,8 @@ impl Export {
         let Crossing { place, path, site, .. } = crossing;
         let (nothing, can_fail) = (Node::object([]), can_fail(source, path));
         let declare = |name: &str, value: Node, is_secret: bool| {
-            let value = if can_fail { Node::call("try", [value, nothing.clone()]) } else { value };
+            // A refresh stores what is unknown as null. `try` makes the whole output unknown, which is then not stored.
+            let value = Node::call("try", Vec::from_iter([value].into_iter().chain(can_fail.then(|| nothing.clone()))));
             output(name, value, is_secret, site)
         };
         let value = if usage.is_whole { path.clone() } else { bind(path.clone(), |value| projected(value, usage)) };

@@ -218,3 +218,13 @@ fn an_output_that_an_apply_has_not_reached_is_not_read() {
         }
     }
 }
+
+#[test]
+fn what_a_refresh_does_not_know_is_not_read_as_null() {
+    for project in Project::on_each_engine() {
+        synthesized(&project, ["network", "shop"].map(Stack::new)).apply(&[]).unwrap();
+        let deployment = synthesized(&project, linked("new"));
+        only(&deployment, "network").apply(&["-refresh-only"]).unwrap();
+        assert!(matches!(only(&deployment, "shop").apply(&[]), Err(Error::Waiting { .. })));
+    }
+}

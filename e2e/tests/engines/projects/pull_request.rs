@@ -26,7 +26,6 @@ fn main() -> terrabind::Result<()> {
 
 /// The workflow's settings, and `gh` with the home folder for a forge.
 const FORGE: &str = r#"
-set -o pipefail
 export PULL_REQUEST=7 BRANCH=change COMMIT=abc PLAN_KEY=key GIT_CONFIG_GLOBAL=/dev/null
 gh() {
     case "$*" in

@@ -104,7 +104,6 @@ fn a_stack_with_another_backend_is_stopped_until_its_state_has_followed() {
         assert_stopped(deployment.apply(&[]), &["has another backend now", "init -migrate-state"]);
 
         deployment.exec("shop", &["init", "-migrate-state", "-force-copy"]).unwrap();
-        package.ledger().forget("shop").unwrap();
         assert_applies_without_changes(&deployment);
         assert_eq!(State::in_file(file.as_ref()), before);
     }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::Deployment;
-use super::added_files::AddedFiles;
 use super::variables::{Given, Variables};
 use crate::console::Console;
 use crate::files::{Cache, Scratch, digest, resolved};
@@ -43,7 +42,6 @@ pub struct Ready<'a> {
 impl<'a> Context<'a> {
     pub fn new(deployment: &'a Deployment, arguments: Arguments) -> Result<Self> {
         let (program, engine, cache) = (&*deployment.program, &deployment.engine, Cache::of(&deployment.program.root));
-        deployment.selected().try_for_each(|stack| AddedFiles::sweep(stack, &cache))?;
         let project = resolved(&deployment.ledger.project);
         let has_package = project != resolved(&program.root);
         Ok(Self {

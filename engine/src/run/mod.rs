@@ -22,6 +22,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::sync::Mutex;
 
+use self::added_files::AddedFiles;
 use self::before::Unconfirmed;
 use self::context::Context;
 pub use self::deployment::Deployment;
@@ -113,12 +114,14 @@ impl<'a> Run<'a> {
             }
             Audience::Terminal => Console::direct(),
         };
+        let context = Context::new(deployment, arguments)?;
+        program.stacks.iter().try_for_each(|stack| AddedFiles::sweep(stack, &context.cache))?;
         let ledger = deployment.ledger.open(program)?;
         for stack in &program.stacks {
             ledger.predecessor(stack).map_or(Ok(()), |former| stack.inherit_workspace(&former, program))?;
         }
         Ok(Self {
-            context: Context::new(deployment, arguments)?,
+            context,
             operation,
             audience,
             console,

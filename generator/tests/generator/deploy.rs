@@ -106,7 +106,7 @@ fn an_ephemeral_variable_is_asked_for_once_and_reaches_the_apply_in_a_file() {
     let mut stack = Stack::new("a");
     stack.variable::<String>("token", |v| v.ephemeral(true));
     let sandbox = project_of([stack]);
-    script(&sandbox, "a", "apply", r#"for word; do case $word in *.json) cat "$word";; *hunter*) exit 1;; esac; done"#);
+    script(&sandbox, "a", "apply", r#"eval "set -- $TF_CLI_ARGS_apply"; cat "$2""#);
     let mut child = start(&sandbox, APPLY);
     read_until(&mut child, "var.token\n  Enter a value: ");
     writeln!(child.stdin.as_mut().unwrap(), "hunter2").unwrap();

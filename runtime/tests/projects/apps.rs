@@ -14,7 +14,7 @@ fn an_exported_name_is_frozen_and_is_made_once() {
     assert_eq!(
         outputs,
         json!({
-            "terrabind_terraform_data_a_id_058fcab8": { "value": { "value": "${terraform_data.a.id}" } },
+            "terrabind_terraform_data_a_id_058fcab8": { "value": "${try({ value = terraform_data.a.id })}" },
             "terrabind_readers": { "value": { "consumer": ["terraform_data.a"] } },
         })
     );

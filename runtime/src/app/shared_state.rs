@@ -20,10 +20,14 @@ pub fn warnings<'a>(stacks: impl IntoIterator<Item = &'a Stack>) -> Vec<Warning>
             first_users.insert(block, storage);
             continue;
         };
+        // The other settings may hold credentials.
+        let named =
+            ["key", "prefix", "path"].into_iter().find_map(|it| Some(format!(", with {it} {:?}", storage.text(it)?)));
         let message = format!(
-            "this stack and {} have the same backend. Unless `-backend-config` or their workspaces set them apart, each \
+            "this stack and {} have the same backend{}. Unless `-backend-config` or their workspaces set them apart, each \
              would destroy what the other has made; give each a place of its own",
-            first.stack.subject()
+            first.stack.subject(),
+            named.unwrap_or_default()
         );
         let [own, others] = [&storage, first]
             .map(|it| it.stack.warning(WarningKind::SharedState, "terraform.backend", &message, it.settings.site));

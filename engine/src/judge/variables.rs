@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::report::{Error, Result};
+use crate::program::Declarations;
+use crate::report::{Error, Result, plain};
 
 /// The ledger's list of a stack's variables. A former name has those that it may have become.
 pub type Listed = BTreeMap<String, BTreeSet<String>>;
@@ -47,19 +48,21 @@ pub fn check(stack: &str, listed: &Listed, given: &BTreeMap<String, String>) -> 
     Ok(())
 }
 
-/// `strays` are those of `given` whose names no stack declares.
-pub fn check_spelling<'a>(
+/// `declared` has the variables of all stacks. The environment is shared with other projects, so only files count.
+pub fn check_spelling(
     stack: &str,
-    listed: &Listed,
+    declarations: &Declarations,
     given: &BTreeMap<String, String>,
-    strays: impl Iterator<Item = (&'a String, &'a String)>,
+    declared: &BTreeSet<&str>,
 ) -> Result<()> {
-    let unset = listed.iter().filter(|(name, later)| later.is_empty() && !given.contains_key(*name));
-    let unset = Vec::from_iter(unset.map(|(name, _)| name));
-    for (stray, origin) in strays {
-        let is_alike = |name: &&&String| strsim::osa_distance(&name.to_lowercase(), &stray.to_lowercase()) <= 1;
-        if let Some(name) = unset.iter().filter(|name| name.len() > 2).find(is_alike) {
-            return Err(Error::refused(crate::report::plain(&format!(
+    let unset = declarations.variables().filter(|(name, block)| block.has_default && !given.contains_key(*name));
+    let unset = Vec::from_iter(unset.map(|(name, _)| name).filter(|name| name.len() > 2));
+    let is_stray =
+        |(name, origin): &(&String, &String)| !declared.contains(name.as_str()) && !origin.starts_with("TF_VAR_");
+    for (stray, origin) in given.iter().filter(is_stray) {
+        let is_alike = |name: &&&str| strsim::osa_distance(&name.to_lowercase(), &stray.to_lowercase()) <= 1;
+        if let Some(name) = unset.iter().find(is_alike) {
+            return Err(Error::refused(plain(&format!(
                 "{origin} sets {stray}, which no stack declares, while {name} of the stack {stack:?} would take its \
                  default. Give the value as {name}, or take it out"
             ))));
@@ -70,6 +73,7 @@ pub fn check_spelling<'a>(
 
 #[cfg(test)]
 mod tests {
+    use super::super::samples::declarations;
     use super::*;
 
     fn after(programs: &[&[&str]]) -> Listed {
@@ -91,12 +95,14 @@ mod tests {
 
     #[test]
     fn a_slip_is_stopped_while_its_variable_has_no_value() {
-        let is_stopped = |given: &[&str]| {
-            let given = BTreeMap::from_iter(given.iter().map(|name| (name.to_string(), String::new())));
-            check_spelling("a", &after(&[&["size"]]), &given, given.iter().filter(|it| it.0 != "size")).is_err()
+        let program = declarations(serde_json::json!({ "blocks": { "var.size": { "has_default": true } } }));
+        let is_stopped = |given: &[&str], origin: &str| {
+            let given = BTreeMap::from_iter(given.iter().map(|name| (name.to_string(), origin.to_owned())));
+            check_spelling("a", &program, &given, &["size", "side"].into()).is_err()
         };
-        assert!(is_stopped(&["sise"]) && is_stopped(&["SIZE"]) && is_stopped(&["szie"]));
-        assert!(!is_stopped(&["sise", "size"]) && !is_stopped(&["zone"]));
+        assert!(["sise", "SIZE", "szie"].iter().all(|name| is_stopped(&[name], "a.tfvars")));
+        assert!(!is_stopped(&["sise", "size"], "a.tfvars") && !is_stopped(&["side", "zone"], "a.tfvars"));
+        assert!(!is_stopped(&["sise"], "TF_VAR_sise"));
     }
 
     #[test]

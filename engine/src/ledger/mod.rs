@@ -94,6 +94,8 @@ impl Ledger {
 
     /// Says that the stack is meant to have left its state, that the state is meant to be gone, or that another stack is
     /// meant to take it over. No state is touched. Of a stack in the program, only the selected workspace is forgotten.
+    ///
+    /// A stack that has moved to another backend or output folder must have its states there from then on.
     pub fn forget(&self, stack: &str) -> Result<()> {
         let program = self.program()?;
         let selected = program.find(stack).map(Stack::workspace).transpose()?;
@@ -104,6 +106,9 @@ impl Ledger {
             for (declared, marks) in &mut entries.backends {
                 marks.forgotten |= dropped.contains(declared);
                 marks.was.take_if(|was| was == stack);
+            }
+            if let Some(present) = program.find(stack) {
+                dropped.iter().for_each(|left| self.expect_at_new_place(entries, left, present));
             }
             let is_meant = |state: &StateId| match &selected {
                 Some(workspace) => dropped.is_empty() && (state.workspace == *workspace || state.backend == "remote"),

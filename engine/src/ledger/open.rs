@@ -9,7 +9,7 @@ use super::{Ledger, check_declared_places};
 use crate::address::Address;
 use crate::files::locked;
 use crate::judge::{guarded, variables};
-use crate::program::{Declarations, LOCAL, Program, Stack, StateId};
+use crate::program::{Declarations, Program, Stack, StateId};
 use crate::report::{DroppedStack, Result};
 
 /// The ledger for the length of a run.
@@ -18,17 +18,15 @@ pub struct OpenLedger<'a> {
     entries: Mutex<Entries>,
     has_changed: AtomicBool,
     pub dropped: Vec<DroppedStack>,
-    /// Their entries.
-    left: Vec<Declared>,
 }
 
 impl Ledger {
     /// Takes in the program, unless two of its stacks would share a state.
     pub(crate) fn open(&self, program: &Program) -> Result<OpenLedger<'_>> {
         check_declared_places(program)?;
-        let (entries, left, has_changed) = self.change(|entries| self.take_in(entries, program))?;
-        let dropped = left.iter().map(|declared| self.describe(declared, program)).collect();
-        Ok(OpenLedger { ledger: self, entries: Mutex::new(entries), has_changed: has_changed.into(), dropped, left })
+        let (entries, dropped, has_changed) = self.change(|entries| self.take_in(entries, program))?;
+        let dropped = dropped.iter().map(|declared| self.describe(declared, program)).collect();
+        Ok(OpenLedger { ledger: self, entries: Mutex::new(entries), has_changed: has_changed.into(), dropped })
     }
 }
 
@@ -65,18 +63,6 @@ impl OpenLedger<'_> {
             has_changed
         })?;
         Ok(locked(&self.entries).guards[&name].clone())
-    }
-
-    /// The state that the stack had in another backend or output folder has been brought along.
-    pub fn note_moved(&mut self, stack: &Stack) -> Result<()> {
-        self.dropped.retain(|it| it.name != stack.name);
-        self.edit(|entries| {
-            for declared in self.left.iter().filter(|it| it.name.stack == stack.name) {
-                entries.backends.entry(declared.clone()).and_modify(|marks| marks.forgotten = true);
-            }
-            entries.backends.retain(|declared, marks| !marks.forgotten || declared.backend == LOCAL);
-            true
-        })
     }
 
     pub fn variables(&self, stack: &Stack) -> variables::Listed {

@@ -8,7 +8,7 @@ use super::local::LocalStates;
 use crate::address::Address;
 use crate::judge::{guarded, variables};
 use crate::process::Environment;
-use crate::program::{LOCAL, Program, Stack, describe, names_a_state};
+use crate::program::{LOCAL, Program, Stack, StateId, describe, names_a_state};
 use crate::report::{DroppedStack, Left};
 
 /// The settings of a place that format 1 did not list.
@@ -133,6 +133,20 @@ impl Ledger {
         copy_declarations(entries, &old, &new);
         if let Some(mut readers) = entries.former_readers.remove(&old) {
             entries.former_readers.entry(new).or_default().append(&mut readers);
+        }
+    }
+
+    /// Each state that was applied in the place which `stack` has `left` is to be found in the stack's new place.
+    pub(super) fn expect_at_new_place(&self, entries: &mut Entries, left: &Declared, stack: &Stack) {
+        let is_there = |state: &StateId| {
+            state.backend == left.backend && left.place.iter().all(|(name, value)| state.place.get(name) == Some(value))
+        };
+        let moved = entries.applied.iter_mut().filter(|(state, _)| is_there(state));
+        let moved = moved.filter_map(|(state, owners)| owners.remove(&left.name).then(|| state.workspace.clone()));
+        for workspace in Vec::from_iter(moved) {
+            if let Some(state) = stack.configured_backend().state_id(&stack.path, &stack.environment, &workspace) {
+                entries.applied.entry(self.portable_id(&state)).or_default().insert(self.name(&stack.name));
+            }
         }
     }
 

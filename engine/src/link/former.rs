@@ -57,3 +57,8 @@ pub fn still_held<'a>(
     let destroyed = plan.resource_changes.iter().filter(|change| change.destroys()).map(|change| &change.address);
     Ok(destroyed.into_iter().find(|address| dropped.contains(&address.root_block())))
 }
+
+/// The names of the stacks that read the one with these applied `outputs`.
+pub fn applied_readers(outputs: &Outputs) -> serde_json::Result<Vec<String>> {
+    Ok(origins(outputs.get(READERS).and_then(|output| output.value.as_deref()))?.into_keys().collect())
+}

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::value::RawValue;
 
-pub use self::former::{dropped_readers, still_held};
+pub use self::former::{applied_readers, dropped_readers, still_held};
 pub use self::outputs::{without_links_in_json, without_links_in_text};
 pub use self::pairing::belong_together;
 pub use self::planned::{Planned, PlannedValue};

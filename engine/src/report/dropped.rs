@@ -37,32 +37,28 @@ pub fn forget_command(stack: &str) -> String {
 impl fmt::Display for DroppedStack {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, folder, backend, left } = self;
+        let (word, forget) = (shell_word(name), forget_command(name));
         match left {
             Left::Program => write!(
                 f,
                 "the stack {name:?} has left the program, but its state in the {backend} may still hold resources.\n  \
                  If it has a new name, call `renamed_from({name:?})` on the new stack.\n  \
-                 If its resources should go, bring it back and run `terrabind destroy {}`.",
-                shell_word(name)
+                 If its resources should go, bring it back and run `terrabind destroy {word}`.\n  \
+                 If nothing is left to manage there, run `{forget}`. Add --optional if the program makes it only at times"
             ),
             Left::Backend => write!(
                 f,
                 "the stack {name:?} has another backend now, but its state in the {backend} may still hold resources.\n  \
-                 Bring the state along, and this ends by itself. Where the stack last ran with the old backend, run \
-                 `terrabind exec {0} -- init -migrate-state`. Anywhere else that copies nothing: save the old state in a \
-                 file, and run `terrabind exec {0} -- state push FILE`.",
-                shell_word(name)
+                 Bring the state along. In the folder where the stack last ran, `terrabind exec {word} -- init \
+                 -migrate-state` does that; anywhere else, use `state pull` with the old backend and `state push` with the \
+                 new one.\n  Then run `{forget}`. Add --optional if the program switches between backends on purpose"
             ),
             Left::OtherFolder => write!(
                 f,
                 "the stack {name:?} is no longer synthesized into {folder:?}, but its state in the {backend} may still \
-                 hold resources.\n  To take a local state along, move it to the state folder of the new output."
+                 hold resources.\n  To take a local state along, move it to the state folder of the new output.\n  \
+                 Then run `{forget}`. Add --optional if the program makes it only at times"
             ),
-        }?;
-        write!(
-            f,
-            "\n  If nothing is left to manage there, run `{}`. Add --optional if the program makes it only at times",
-            forget_command(name)
-        )
+        }
     }
 }

@@ -164,8 +164,8 @@ impl fmt::Display for Error {
             Self::Interrupted { stack } => write!(f, "interrupted before the stack {stack:?}"),
             Self::Waiting { stack, sources } => write!(
                 f,
-                "the stack {stack:?} waits for {}: it reads a value that is not applied there yet. Apply that first, or \
-                 both with --with-dependencies",
+                "the stack {stack:?} waits for {}: it reads a value that is not applied there yet, or that an apply which \
+                 failed or had -target may have outdated. Apply that first, or both with --with-dependencies",
                 sources.join(", ")
             ),
             Self::OutdatedPlan { stack, reason } => {

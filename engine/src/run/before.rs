@@ -33,23 +33,8 @@ impl<'a> Run<'a> {
                     && (block.is_ephemeral || is_needed_early)
                     && let Some(value) = self.console.ask_for_secret(stack, self.context.engine, name)?
                 {
-                    self.context.variables.answer(name, &value, &self.context.scratch)?;
+                    self.context.variables.answer(name, &value);
                 }
-            }
-        }
-        Ok(())
-    }
-
-    /// A stack that has left a backend or an output folder may go on if its new place holds its own objects.
-    pub(super) fn note_moved_states(&mut self) -> Result<()> {
-        for stack in self.stacks.iter().copied() {
-            if self.ledger.dropped.iter().any(|dropped| dropped.name == stack.name)
-                && let Ok(ready) = self.context.ready(stack, &Console::Captured)
-                && let Ok(held) = ready.state().map(|state| state.blocks())
-                && !held.is_empty()
-                && held.iter().all(|block| ready.declarations.may_declare(block))
-            {
-                self.ledger.note_moved(stack)?;
             }
         }
         Ok(())
@@ -68,8 +53,7 @@ impl<'a> Run<'a> {
             let given = self.context.variables.of(stack, &self.context.scratch)?;
             let listed = self.ledger.variables(stack);
             variables::check(&stack.name, &listed, &given.origins)?;
-            let strays = given.origins.iter().filter(|(name, _)| !declared.contains(name.as_str()));
-            variables::check_spelling(&stack.name, &listed, &given.origins, strays)?;
+            variables::check_spelling(&stack.name, &stack.root.declarations, &given.origins, &declared)?;
         }
         for (name, file) in self.context.variables.in_project_files().filter(|it| !declared.contains(&*it.0)) {
             self.console.say(&plain(&format!("warning: {} sets {name}, which no stack declares", file.display())));

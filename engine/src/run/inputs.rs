@@ -23,11 +23,11 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
-    /// Without those that may be stale.
+    /// Without those that may be stale, and those that a refresh did not know and has stored as null.
     pub fn applied(&self) -> Result<Outputs> {
         let Some(ready) = &self.ready else { return Ok(Outputs::new()) };
         let (mut outputs, unsettled) = (ready.outputs()?, ready.unsettled().outputs()?);
-        outputs.retain(|name, _| !unsettled.contains(name));
+        outputs.retain(|name, output| output.value.is_some() && !unsettled.contains(name));
         Ok(outputs)
     }
 }

@@ -151,7 +151,6 @@ impl<'a> Run<'a> {
         if *self.operation != Operation::Validate {
             self.ask_for_variables()?;
             self.kept_plans = self.open_kept_plans()?;
-            self.note_moved_states()?;
             self.judge_program(is_whole_program)?;
         }
         let is_reversed = self.stacks.iter().any(|stack| self.mode(stack).destroys);

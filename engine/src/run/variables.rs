@@ -14,8 +14,7 @@ use crate::report::{Error, Result};
 pub struct Variables {
     /// The `-var` and `-var-file` among its arguments.
     arguments: Arguments,
-    /// The files beside `Cargo.toml` that an engine would load if it ran there, in the engines' order, and
-    /// then those with the user's answers.
+    /// The files beside `Cargo.toml` that an engine would load if it ran there, in the engines' order.
     project_files: Vec<PathBuf>,
     read: Mutex<HashMap<PathBuf, VariableFile>>,
 }
@@ -68,12 +67,9 @@ impl Variables {
         Ok(())
     }
 
-    /// Takes a value that the user has typed. It reaches the engine in a private file, since arguments can be seen.
-    pub fn answer(&mut self, name: &str, value: &str, scratch: &Scratch) -> Result<()> {
-        let file = scratch.path(format!("answer-{}.tfvars.json", self.project_files.len()));
-        files::replace(&file, serde_json::json!({ name: value }).to_string().as_bytes())?;
-        self.project_files.push(std::path::absolute(&file).map_err(Error::file(&file))?);
-        Ok(())
+    /// Takes a value that the user has typed.
+    pub fn answer(&mut self, name: &str, value: &str) {
+        self.arguments = self.arguments.and(&Arguments::hidden(&[format!("-var={name}={value}")]));
     }
 
     /// Each name that the files beside `Cargo.toml` have been found to set, with its file.

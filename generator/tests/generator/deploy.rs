@@ -102,16 +102,16 @@ fn only_a_yes_applies() {
 }
 
 #[test]
-fn an_ephemeral_variable_is_asked_for_once_and_reaches_the_apply_in_a_file() {
+fn an_ephemeral_variable_is_asked_for_once_and_reaches_the_apply_in_its_environment() {
     let mut stack = Stack::new("a");
     stack.variable::<String>("token", |v| v.ephemeral(true));
     let sandbox = project_of([stack]);
-    script(&sandbox, "a", "apply", r#"eval "set -- $TF_CLI_ARGS_apply"; cat "$2""#);
+    script(&sandbox, "a", "apply", r#"eval "set -- $TF_CLI_ARGS_apply"; echo "$1""#);
     let mut child = start(&sandbox, APPLY);
     read_until(&mut child, "var.token\n  Enter a value: ");
     writeln!(child.stdin.as_mut().unwrap(), "hunter2").unwrap();
     let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stdout.ends_with(br#"{"token":"hunter2"}"#), "{output:?}");
+    assert!(output.status.success() && output.stdout.ends_with(b"-var=token=hunter2\n"), "{output:?}");
 }
 
 #[test]

@@ -51,7 +51,7 @@ impl Export {
         let Crossing { place, path, site, .. } = crossing;
         let (nothing, can_fail) = (Node::object([]), can_fail(source, path));
         let declare = |name: &str, value: Node, is_secret: bool| {
-            // A refresh stores what is unknown as null. `try` makes the whole output unknown, which is then not stored.
+            // A refresh stores what is unknown as null. With `try` that is the whole output, and so no value's own null.
             let value = Node::call("try", Vec::from_iter([value].into_iter().chain(can_fail.then(|| nothing.clone()))));
             output(name, value, is_secret, site)
         };

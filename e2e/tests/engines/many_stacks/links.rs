@@ -154,11 +154,9 @@ fn so_does_a_renamed_reader_and_one_that_got_the_value_from_it() {
 
         let [a, mut b, mut c] = ["a", "renamed", "c"].map(Stack::new);
         b.renamed_from("b");
-        let (passed_on, state) = (b.local("it", "none"), project.path().join("stacks/a/terraform.tfstate"));
+        let state = project.path().join("stacks/a/terraform.tfstate");
         let is_still_there = format!("grep -q '\"old\"' '{}'", state.display());
-        TerraformData::new(&mut c, "it", |d| {
-            d.triggers_replace(passed_on).provisioner(|_| LocalExec::new(is_still_there))
-        });
+        TerraformData::new(&mut c, "it", |d| d.triggers_replace(true).provisioner(|_| LocalExec::new(is_still_there)));
         let applied = synthesized(&project, [a, b, c]).run(&Operation::Apply, &[]).unwrap();
         assert_eq!(applied.stacks[0].destroyed().count(), 1);
     }

@@ -104,8 +104,22 @@ fn a_stack_with_another_backend_is_stopped_until_its_state_has_followed() {
         assert_stopped(deployment.apply(&[]), &["has another backend now", "init -migrate-state"]);
 
         deployment.exec("shop", &["init", "-migrate-state", "-force-copy"]).unwrap();
+        package.ledger().forget("shop").unwrap();
         assert_applies_without_changes(&deployment);
         assert_eq!(State::in_file(file.as_ref()), before);
+    }
+}
+
+#[test]
+fn a_state_that_has_not_followed_is_missed_after_forget() {
+    for package in Package::on_each_engine() {
+        package.synth([holding("shop")]).apply(&[]).unwrap();
+        let moved = stored(holding("shop"), Local::new().path(package.outside("shop.tfstate")));
+        let deployment = package.synth([moved]).init_args(&["-reconfigure"]);
+        package.ledger().forget("shop").unwrap();
+        assert_stopped(deployment.apply(&[]), &["would be made a second time"]);
+        package.ledger().forget("shop").unwrap();
+        deployment.apply(&[]).unwrap();
     }
 }
 

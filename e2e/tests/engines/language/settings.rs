@@ -93,17 +93,21 @@ fn remote_backends_are_valid() {
     }
 }
 
-/// The JSON of a stack that reads a value from each backend.
+/// A configuration with a remote state for each backend, which has that one's settings. A `cloud` block is no backend.
 fn reader_of(backends: &[Backend], engine: Engine) -> String {
-    let (mut reader, mut stacks) = (Stack::new("reader"), Vec::new());
-    reader.target(engine);
-    for (index, backend) in backends.iter().enumerate() {
-        let mut stack = Stack::new(format!("producer{index}"));
+    let mut states = serde_json::Map::new();
+    for backend in backends {
+        let mut stack = Stack::new("source");
         stack.backend(backend.clone());
-        reader.output(format!("read{index}"), stack.local("name", "x"));
-        stacks.push(stack);
+        let printed: serde_json::Value = serde_json::from_str(&stack.to_json().unwrap()).unwrap();
+        for (kind, mut config) in printed["terraform"]["backend"].as_object().cloned().unwrap_or_default() {
+            if kind == "kubernetes" && engine == Engine::OpenTofu {
+                config["exec"] = json!([config["exec"]]);
+            }
+            states.insert(kind.clone(), json!({ "backend": kind, "config": config }));
+        }
     }
-    App::new(stacks.into_iter().chain([reader])).to_json("reader").unwrap()
+    json!({ "data": { "terraform_remote_state": states } }).to_string()
 }
 
 #[test]

@@ -108,7 +108,10 @@ fn two_linked_stacks_with_typed_modules_keep_their_order_and_their_secret() {
         run("destroy keys", "").exits(1).says("the stack \"app\" is deployed and depends on \"keys\"");
         let destroyed = run("destroy -- -auto-approve -no-color", "").succeeds();
         assert_eq!(stacks(&destroyed.messages), "app keys");
-        let counts = destroyed.printed.lines().filter_map(|line| line.strip_prefix("Destroy complete! Resources: "));
+        let counts = destroyed
+            .printed
+            .lines()
+            .filter_map(|line| line.strip_prefix("Apply complete! Resources: 0 added, 0 changed, "));
         assert_eq!(Vec::from_iter(counts), ["1 destroyed.", "2 destroyed."]);
 
         let key = outputs["key"]["value"].as_str().unwrap();

@@ -56,7 +56,7 @@ pub struct Marks {
     /// No workspace held anything when it was last seen.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub empty: bool,
-    /// `terrabind forget` has settled it, though a local state is still at hand.
+    /// `terrabind forget` has settled it, though some checkout may still have its local state.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub forgotten: bool,
     /// The stack that had the place, until this one is found to fit the state.

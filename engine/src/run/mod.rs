@@ -11,6 +11,7 @@ mod deployment;
 mod inputs;
 mod judging;
 mod kept_plans;
+mod letting_go;
 mod options;
 mod order;
 mod planning;

@@ -1,0 +1,96 @@
+//! When a link has left the program, its reader is applied before its source destroys the object.
+
+use std::collections::BTreeSet;
+
+use super::Run;
+use super::context::Ready;
+use super::judging::Verdict;
+use crate::console::Console;
+use crate::files::locked;
+use crate::link::{Planned, PlannedValue, applied_readers, dropped_readers, still_held};
+use crate::plan::PlanJson;
+use crate::program::Stack;
+use crate::report::{Error, Read, Remark, Result, StackSummary, plain, shell_word};
+
+impl<'a> Run<'a> {
+    /// A stack that has stopped reading an object must be applied before that object is destroyed.
+    pub(super) fn judge_former_readers(
+        &self,
+        ready: &Ready<'a>,
+        plan: &PlanJson,
+        result: &mut StackSummary,
+    ) -> Result<Verdict> {
+        let (source, program, mut verdict) = (ready.stack, self.context.program, Verdict::GoOn);
+        if !plan.resource_changes.iter().any(|change| change.destroys()) {
+            return Ok(verdict);
+        }
+        let unreadable = |error| ready.folder.unreadable("show", error);
+        let unsettled = ready.unsettled().outputs()?;
+        let obstacle_to = |stack: &Stack| self.obstacle_to_going_first(stack, source, plan, &unsettled);
+        let names = &dropped_readers(plan, source, program).map_err(unreadable)? | &self.ledger.former_readers(source);
+        for reader in names.iter().filter_map(|name| program.successor(name)) {
+            // A targeted apply updates the outputs and not the objects. So where it can, the reader goes first anyway.
+            if let Some(obstacle) = obstacle_to(reader) {
+                let state = self.context.ready(reader, &Console::Captured)?.in_workspace(&ready.workspace)?;
+                let Some(state) = state else { continue };
+                let held = still_held(plan, source, reader, &state.outputs()?, &state.unsettled().outputs()?);
+                let Some(held) = held.map_err(unreadable)? else { continue };
+                let (source, reader) = (&source.name, &reader.name);
+                let found =
+                    format!("the stack {source:?} would destroy {held}, which {reader:?} was last applied with");
+                return Err(Error::refused(plain(&format!("{found}. {obstacle}"))));
+            }
+            self.note(source, result, Remark::FollowsFormerReader(reader.name.clone()));
+            if self.operation.applies() {
+                let holders = self.with_applied_readers(reader)?.into_iter();
+                for holder in holders.filter(|it| obstacle_to(it).is_none()) {
+                    locked(&self.order).reverse(source, holder, program);
+                }
+                verdict = Verdict::Defer;
+            }
+        }
+        Ok(verdict)
+    }
+
+    /// The stack, and those of the run that it may have handed a value on to.
+    fn with_applied_readers(&self, stack: &'a Stack) -> Result<Vec<&'a Stack>> {
+        let (mut found, mut pending) = (Vec::<&Stack>::new(), vec![stack]);
+        while let Some(stack) = pending.pop() {
+            if self.context.is_selected(stack) && found.iter().all(|it| it.name != stack.name) {
+                let ready = self.context.ready(stack, &Console::Captured)?;
+                let names = applied_readers(&ready.outputs()?).map_err(|it| ready.folder.unreadable("output", it))?;
+                pending.extend(names.iter().filter_map(|name| self.context.program.successor(name)));
+                found.push(stack);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Why the run cannot apply `reader` before `source`, and the remedy.
+    fn obstacle_to_going_first(
+        &self,
+        reader: &Stack,
+        source: &Stack,
+        plan: &PlanJson,
+        unsettled: &BTreeSet<String>,
+    ) -> Option<String> {
+        let has_had_its_turn = self.operation.applies() && self.has_ended(&reader.name);
+        if !self.context.is_selected(reader) || has_had_its_turn || !self.mode(reader).is_whole() {
+            return Some(format!("Have that stack let go first: `terrabind apply {}`", shell_word(&reader.name)));
+        }
+        let (planned, program) = (Planned::of(plan), self.context.program);
+        let earlier = BTreeSet::from_iter(program.with_dependencies(&reader.name));
+        let mut reads = earlier.iter().filter_map(|name| program.find(name)).flat_map(|stack| &stack.reads);
+        let is_new = |read: &Read| {
+            planned.changes(read)
+                || unsettled.contains(&read.output)
+                || matches!(planned.value(read), PlannedValue::Pending)
+        };
+        let needed = reads.find(|read| read.stack == source.name && is_new(read))?;
+        Some(format!(
+            "That stack must let go first, but it also needs the new value of {}. Make two changes: keep the old object in \
+             the first, and take it out in the second",
+            needed.path
+        ))
+    }
+}

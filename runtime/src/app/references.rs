@@ -1,6 +1,6 @@
 //! Which elements of a stack a value depends on.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -36,7 +36,9 @@ impl<'a> References<'a> {
         let (bodies, locals, providers, lookups, known_origins, known_artifacts) = Default::default();
         let mut all = Self { stack, bodies, locals, providers, lookups, known_origins, known_artifacts };
         for top in synth::tops(stack).iter().flat_map(|top| top.with_inner()) {
-            all.bodies.extend(top.element.map(|(index, _)| (index, top.body.clone())));
+            if let Some((index, _)) = top.element {
+                all.bodies.insert(index, top.body.clone());
+            }
             let may_look_up = |(_, it): (_, &Declaration)| it.kind == Kind::Module && module_may_use(it, "data");
             if ["data", "ephemeral"].contains(&&*top.keyword) || top.element.is_some_and(may_look_up) {
                 all.lookups.push(top.body.clone());
@@ -56,20 +58,29 @@ impl<'a> References<'a> {
     }
 
     /// The addresses of the managed resources and module calls that `value` comes from.
-    pub fn origins(&mut self, value: &Node) -> BTreeSet<String> {
+    pub fn origins(&mut self, value: &Node) -> Vec<String> {
         let is_origin = |element: &Declaration| matches!(element.kind, Kind::Resource | Kind::Module);
-        let mut origins = self.reached(vec![value.clone()], &self.known_origins, |element| !is_origin(element));
+        let mut origins = Vec::from_iter(self.reached(vec![value.clone()], &self.known_origins, &|it| !is_origin(it)));
         origins.retain(|index| is_origin(&self.stack.declarations[*index]));
-        self.known_origins.extend(self.place_of(value).map(|place| (place, Vec::from_iter(origins.clone()))));
-        origins.into_iter().map(|index| self.stack.declarations[index].address()).collect()
+        let mut addresses = Vec::from_iter(origins.iter().map(|index| self.stack.declarations[*index].address()));
+        addresses.sort();
+        addresses.dedup();
+        if let Some(place) = self.place_of(value) {
+            self.known_origins.insert(place, origins);
+        }
+        addresses
     }
 
     /// The indexes of the artifacts' variables that `value` is made from through locals alone.
-    pub fn artifacts(&mut self, value: &Node) -> BTreeSet<usize> {
-        let mut artifacts = self.reached(vec![value.clone()], &self.known_artifacts, |it| it.kind == Kind::Local);
+    pub fn artifacts(&mut self, value: &Node) -> Vec<usize> {
+        let is_local = |element: &Declaration| element.kind == Kind::Local;
+        let mut artifacts = Vec::from_iter(self.reached(vec![value.clone()], &self.known_artifacts, &is_local));
         artifacts.retain(|index| self.stack.declarations[*index].recipe.is_some());
-        self.known_artifacts.extend(self.place_of(value).map(|place| (place, Vec::from_iter(artifacts.clone()))));
-        artifacts.into_iter().collect()
+        artifacts.sort_unstable();
+        if let Some(place) = self.place_of(value) {
+            self.known_artifacts.insert(place, artifacts.clone());
+        }
+        artifacts
     }
 
     /// The indexes of the elements that a provider's configuration may depend on.
@@ -88,7 +99,7 @@ impl<'a> References<'a> {
         let files = self.stack.copied_folders.iter().flat_map(|folder| configuration_files(folder));
         let files = files.filter(|text| may_use(text, keyword)).map(|text| Node::of(Form::Raw(text.into()), []));
         let arguments = blocks.iter().flat_map(|body| body.values().cloned());
-        self.reached(arguments.chain(files).collect(), &Answers::new(), |_| true)
+        self.reached(arguments.chain(files).collect(), &Answers::new(), &|_| true)
     }
 
     /// The place that `node` names, if it is a literal path into an element of this stack.
@@ -101,7 +112,7 @@ impl<'a> References<'a> {
         &self,
         mut pending: Vec<Node>,
         known: &Answers,
-        is_followed: impl Fn(&Declaration) -> bool,
+        is_followed: &dyn Fn(&Declaration) -> bool,
     ) -> HashSet<usize> {
         let (mut reached, mut followed) = (HashSet::new(), HashSet::new());
         while let Some(node) = pending.pop() {

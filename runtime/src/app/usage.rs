@@ -40,10 +40,13 @@ impl Usage {
     /// The usage of a container that holds this value under `name`. With `None`, the value may be any of its items.
     pub fn under(self, name: Option<&str>) -> Self {
         let mark_levels = if self.mark_levels == 0 { 0 } else { MAX_DEPTH.min(self.mark_levels + 1) };
-        let outer = Self { mark_levels, ..Self::default() };
+        let mut outer = Self { mark_levels, ..Self::default() };
         match name {
             _ if self.depth() == MAX_DEPTH => outer.of_operand(),
-            Some(name) => Self { named: [(name.into(), self)].into(), ..outer },
+            Some(name) => {
+                outer.named.insert(name.into(), self);
+                outer
+            }
             None => Self { is_whole: self.is_whole, each: Some(self.into()), ..outer },
         }
     }

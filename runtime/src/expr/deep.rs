@@ -1,7 +1,7 @@
 //! The limits of expressions, and threads with room to recurse over deep ones.
 
 use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::{io, thread};
 
 use super::node::Node;
 
@@ -28,38 +28,39 @@ const SHALLOW: usize = 64;
 const BYTES_PER_LEVEL: usize = 8 << 10;
 const MOST_BYTES: usize = 1 << 30;
 
+/// A piece of work for another thread. It is not generic, since each instantiation of `std::thread` is much code to
+/// compile.
+pub type Work<'a> = Box<dyn FnOnce() + Send + 'a>;
+
 /// Runs `work` on a stack that holds `levels` of recursion. Only the pages that it touches take memory.
-pub fn with_room<T: Send>(levels: usize, work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+pub fn with_room<T: Send>(levels: usize, work: impl FnOnce() -> T + Send) -> io::Result<T> {
     if levels <= SHALLOW {
         return Ok(work());
     }
-    Ok(side_by_side(levels, [work])?.swap_remove(0))
+    let mut outcome = None;
+    side_by_side(levels, vec![Box::new(|| outcome = Some(work()))])?;
+    Ok(outcome.expect("the thread has run the work"))
 }
 
-/// Runs `works` on all cores, on threads whose stacks hold `levels` of recursion. The results are in the order of
-/// `works`.
-pub fn side_by_side<T: Send>(
-    levels: usize,
-    works: impl IntoIterator<Item = impl FnOnce() -> T + Send>,
-) -> std::io::Result<Vec<T>> {
-    let works = Vec::from_iter(works);
-    let mut outcomes = Vec::from_iter(works.iter().map(|_| None));
-    let threads = if works.len() > 1 { thread::available_parallelism().map_or(1, usize::from) } else { 1 };
-    let (threads, queue) = (threads.min(works.len()), Mutex::new(works.into_iter().zip(&mut outcomes)));
+/// Runs `works` on all cores, on threads whose stacks hold `levels` of recursion.
+pub fn side_by_side(levels: usize, works: Vec<Work>) -> io::Result<()> {
+    let cores = if works.len() > 1 { thread::available_parallelism().map_or(1, usize::from) } else { 1 };
+    let (threads, queue) = (cores.min(works.len()), Mutex::new(works.into_iter()));
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    on_threads(threads, levels, &|| std::iter::from_fn(next).for_each(|(work, outcome)| *outcome = Some(work())))?;
-    drop(queue);
-    Ok(outcomes.into_iter().flatten().collect())
-}
-
-/// Runs `work` on each of `count` threads. This function is not generic, since each instantiation of `std::thread` is
-/// much code to compile.
-fn on_threads(count: usize, levels: usize, work: &(dyn Fn() + Sync)) -> std::io::Result<()> {
+    let work_through_queue = || {
+        while let Some(work) = next() {
+            work();
+        }
+    };
     let bytes = (levels + 4 * SHALLOW).saturating_mul(BYTES_PER_LEVEL).min(MOST_BYTES);
     thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work);
-        let workers = (0..count).map(spawn).collect::<std::io::Result<Vec<_>>>()?;
-        workers.into_iter().for_each(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let mut workers = Vec::new();
+        for _ in 0..threads {
+            workers.push(thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work_through_queue)?);
+        }
+        for worker in workers {
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
         Ok(())
     })
 }

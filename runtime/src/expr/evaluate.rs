@@ -52,13 +52,14 @@ pub fn to_json(literal: &Node) -> Option<Value> {
         Node::Number(_) => Value::Number(Token::<Number>::read(literal)?),
         Node::Text(text) => Value::String(text.to_string()),
         _ if literal.depth() > MAX_JSON_DEPTH => return None,
-        _ => match literal.items() {
-            Some(items) => items.iter().map(to_json).collect::<Option<_>>()?,
-            None => {
-                let entry = |[key, value]: &[Node; 2]| Some((key.as_text()?.to_owned(), to_json(value)?));
-                Value::Object(literal.entries()?.iter().map(entry).collect::<Option<_>>()?)
+        _ if literal.items().is_some() => literal.parts().iter().map(to_json).collect::<Option<_>>()?,
+        _ => {
+            let mut object = serde_json::Map::new();
+            for [key, value] in literal.entries()? {
+                object.insert(key.as_text()?.to_owned(), to_json(value)?);
             }
-        },
+            Value::Object(object)
+        }
     })
 }
 

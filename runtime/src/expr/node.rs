@@ -164,23 +164,33 @@ impl Node {
     }
 
     pub(crate) fn list(items: impl IntoIterator<Item = Node>) -> Self {
-        let mut items = Vec::from_iter(items);
-        items.retain(Node::is_set);
-        let inner = common_layers(&items);
-        Self::tree(Form::List, items, inner.inside(Collection::List))
+        let items = items.into_iter();
+        let mut parts = Vec::with_capacity(items.size_hint().0);
+        for item in items {
+            if item.is_set() {
+                parts.push(item);
+            }
+        }
+        let inner = common_layers(&parts);
+        Self::tree(Form::List, parts, inner.inside(Collection::List))
     }
 
     pub(crate) fn object(entries: impl IntoIterator<Item = (Node, Node)>) -> Self {
         let entries = entries.into_iter();
         let mut parts = Vec::with_capacity(2 * entries.size_hint().0);
-        entries.filter(|(_, value)| value.is_set()).for_each(|(key, value)| parts.extend([key, value]));
+        for (key, value) in entries {
+            if value.is_set() {
+                parts.extend([key, value]);
+            }
+        }
         let inner = common_layers(parts.iter().skip(1).step_by(2));
         Self::tree(Form::Object, parts, inner.inside(Collection::Map))
     }
 
     pub(crate) fn conditional(condition: Node, then: Node, otherwise: Node) -> Self {
-        let layers = common_layers([&then, &otherwise]);
-        Self::tree(Form::Conditional, vec![condition, then, otherwise], layers)
+        let parts = vec![condition, then, otherwise];
+        let layers = common_layers(&parts[1..]);
+        Self::tree(Form::Conditional, parts, layers)
     }
 
     pub(crate) fn with_layers(self, layers: Layers) -> Self {
@@ -324,7 +334,10 @@ impl Tree {
                 self.positions.replace(name, self.parts.get(at - 1).and_then(Node::as_text));
             }
             (Some(at), value) => self.change(at, |earlier| *earlier = value),
-            (None, value) => [Node::text(name), value].into_iter().for_each(|part| self.push(part)),
+            (None, value) => {
+                self.push(Node::text(name));
+                self.push(value);
+            }
         }
     }
 
@@ -349,8 +362,16 @@ impl Drop for Tree {
         let mut orphans = std::mem::take(&mut self.parts);
         while let Some(node) = orphans.pop() {
             match node {
-                Node::Tree(tree) => Arc::into_inner(tree).iter_mut().for_each(|tree| orphans.append(&mut tree.parts)),
-                Node::Body(body) => orphans.extend(Arc::into_inner(body).into_iter().flat_map(Body::into_values)),
+                Node::Tree(tree) => {
+                    if let Some(mut tree) = Arc::into_inner(tree) {
+                        orphans.append(&mut tree.parts);
+                    }
+                }
+                Node::Body(body) => {
+                    if let Some(body) = Arc::into_inner(body) {
+                        orphans.extend(body.into_values());
+                    }
+                }
                 _ => {}
             }
         }

@@ -1,6 +1,6 @@
 //! A schema's regular expression, as the generator has parsed it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 /// The longest text that is matched. With nested repetitions the time grows faster than the text's length, so a longer
 /// text is left for whatever reads the document to check.
@@ -25,7 +25,8 @@ pub enum Pattern {
     Repeat(&'static Pattern, u32, u32),
 }
 
-type Positions = BTreeSet<usize>;
+/// Positions in a text, none of them twice.
+type Positions = Vec<usize>;
 
 impl Pattern {
     /// Whether it matches somewhere in `text`. `None` if the text is long, or is not ASCII.
@@ -40,19 +41,17 @@ impl Pattern {
     fn ends(&self, text: &[u8], starts: Positions) -> Positions {
         match *self {
             _ if starts.is_empty() => starts,
-            Self::Text(own) => starts
-                .into_iter()
-                .filter(|at| text[*at..].starts_with(own.as_bytes()))
-                .map(|at| at + own.len())
-                .collect(),
-            Self::Class(bits) => {
-                let fits = |at: &usize| text.get(*at).is_some_and(|byte| bits >> byte & 1 == 1);
-                starts.into_iter().filter(fits).map(|at| at + 1).collect()
-            }
-            Self::Start => starts.into_iter().filter(|at| *at == 0).collect(),
-            Self::End => starts.into_iter().filter(|at| *at == text.len()).collect(),
+            Self::Text(own) => advanced(starts, own.len(), &|at| text[at..].starts_with(own.as_bytes())),
+            Self::Class(bits) => advanced(starts, 1, &|at| text.get(at).is_some_and(|byte| bits >> byte & 1 == 1)),
+            Self::Start => advanced(starts, 0, &|at| at == 0),
+            Self::End => advanced(starts, 0, &|at| at == text.len()),
             Self::Sequence(parts) => parts.iter().fold(starts, |starts, part| part.ends(text, starts)),
-            Self::Either(parts) => parts.iter().flat_map(|part| part.ends(text, starts.clone())).collect(),
+            Self::Either(parts) => {
+                let mut ends = Vec::from_iter(parts.iter().flat_map(|part| part.ends(text, starts.clone())));
+                ends.sort_unstable();
+                ends.dedup();
+                ends
+            }
             Self::Repeat(part, least, most) => {
                 let mut newest = (0..least).fold(starts, |starts, _| part.ends(text, starts));
                 let mut reached = HashSet::<usize>::from_iter(newest.iter().copied());
@@ -63,8 +62,13 @@ impl Pattern {
                         break;
                     }
                 }
-                reached.into_iter().collect()
+                Vec::from_iter(reached)
             }
         }
     }
+}
+
+/// The position `length` bytes after each of `starts` at which the text `fits`.
+fn advanced(starts: Positions, length: usize, fits: &dyn Fn(usize) -> bool) -> Positions {
+    starts.into_iter().filter(|at| fits(*at)).map(|at| at + length).collect()
 }

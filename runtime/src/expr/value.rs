@@ -144,6 +144,11 @@ fn json(value: &serde_json::Value) -> Node {
         Value::Number(number) => json_number(number),
         Value::String(text) => Node::user_text(text),
         Value::Array(items) => items.node(),
-        Value::Object(entries) => entries.iter().collect::<BTreeMap<_, _>>().node(),
+        Value::Object(entries) => {
+            // The map keeps its insertion order if any crate turns on that feature of `serde_json`.
+            let mut sorted = Vec::from_iter(entries.keys().cloned());
+            sorted.sort();
+            Node::object(sorted.iter().map(|key| (key.node(), json(&entries[key]))))
+        }
     }
 }

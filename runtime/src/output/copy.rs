@@ -70,10 +70,12 @@ struct Folder<'a> {
 impl<'a> Copies<'a> {
     pub fn of(root: &Path, stacks: &[Placed<'a>]) -> Result<Self, Failure> {
         let mut all = Self::default();
-        let has_copies = stacks.iter().any(|placed| !placed.stack.copied_folders.is_empty());
-        let folders = stacks.iter().filter(|placed| has_copies && placed.folder != ROOT);
-        let folders: HashSet<_> =
-            folders.map(|placed| comparable(&root.join(placed.folder))).collect::<Result<_, _>>()?;
+        let mut folders = HashSet::new();
+        if stacks.iter().any(|placed| !placed.stack.copied_folders.is_empty()) {
+            for placed in stacks.iter().filter(|placed| placed.folder != ROOT) {
+                folders.insert(comparable(&root.join(placed.folder))?);
+            }
+        }
         for Placed { stack, folder, .. } in stacks {
             let (to, mut own) = (root.join(folder), Self::default());
             for from in &stack.copied_folders {
@@ -83,14 +85,16 @@ impl<'a> Copies<'a> {
                         io::Error::other("a copied folder cannot hold the output folder"),
                     ));
                 }
-                let (home, kept) = (comparable(&to)?, own_paths(stack, &to).collect::<Result<HashSet<_>, _>>()?);
+                let (home, kept) = (comparable(&to)?, own_paths(stack, &to)?);
                 own.add(from, &to, &|path| kept.contains(path) || (path != home && folders.contains(path)))?;
             }
-            let entry = |(copy, from): (&PathBuf, &PathBuf)| {
-                Ok((relative(&to, copy).replacen("./", "", 1), digest(from).map_err(blame(from))?))
-            };
-            let record = own.wanted.iter().filter(|(_, from)| from.is_file()).map(entry).collect::<Result<_, _>>()?;
-            all.wanted.append(&mut own.wanted);
+            let mut record = Record::new();
+            for (copy, from) in own.wanted {
+                if from.is_file() {
+                    record.insert(relative(&to, &copy).replacen("./", "", 1), digest(&from).map_err(blame(&from))?);
+                }
+                all.wanted.insert(copy, from);
+            }
             all.folders.push(Folder { path: to, stack: Some(stack), record, ..Folder::default() });
         }
         Ok(all)
@@ -118,16 +122,25 @@ impl<'a> Copies<'a> {
             }
             for (name, written) in earlier {
                 let file = path.join(&name);
-                let Some(present) = (!record.contains_key(&name)).then(|| digest(&file).ok()).flatten() else {
+                if record.contains_key(&name) {
                     continue;
+                }
+                let Ok(present) = digest(&file) else { continue };
+                let is_reserved = match stack {
+                    Some(stack) => {
+                        let own = own_paths(stack, path)?;
+                        comparable(&file)?.ancestors().any(|place| own.contains(place))
+                    }
+                    None => false,
                 };
-                let (place, mut kept) = (comparable(&file)?, stack.iter().flat_map(|stack| own_paths(stack, path)));
                 // Synthesis makes no links, so a file behind a link may be the original itself, and must not be
                 // removed.
                 let is_linked =
                     Path::new(&name).ancestors().any(|it| it.parent().is_some() && path.join(it).is_symlink());
-                if is_linked || kept.any(|kept| kept.is_ok_and(|kept| place.starts_with(kept))) {
-                } else if present == written {
+                if is_linked || is_reserved {
+                    continue;
+                }
+                if present == written {
                     stale.insert(name, written);
                 } else if let Some(stack) = stack {
                     let message = format!(
@@ -181,11 +194,11 @@ impl<'a> Copies<'a> {
     /// original.
     pub fn copy(&self) -> Result<(), Failure> {
         for Folder { path, record, stale, outdated, .. } in &self.folders {
-            copy_record::write(path, &[stale, record, outdated].into_iter().flat_map(Record::clone).collect())?;
+            copy_record::write(path, &joined(&[stale, record, outdated]))?;
         }
         self.copy_files()?;
         for Folder { path, record, stale, .. } in self.folders.iter().filter(|folder| !folder.outdated.is_empty()) {
-            copy_record::write(path, &[stale, record].into_iter().flat_map(Record::clone).collect())?;
+            copy_record::write(path, &joined(&[stale, record]))?;
         }
         Ok(())
     }
@@ -220,15 +233,35 @@ impl<'a> Copies<'a> {
     }
 }
 
+/// The entries of all `records`. If several have one copy, the last record counts.
+fn joined(records: &[&Record]) -> Record {
+    let mut all = Record::new();
+    for &record in records {
+        all.extend(record.clone());
+    }
+    all
+}
+
 /// The paths that the engine and terrabind use for a stack in `folder`, which no copy may take.
-fn own_paths(stack: &Stack, folder: &Path) -> impl Iterator<Item = Result<PathBuf, Failure>> {
-    let local = [LocalPaths::default_in(folder)].into_iter().chain(LocalPaths::declared(stack, folder));
-    let states = local.flat_map(|paths| [backup_of(&paths.state), paths.state, paths.workspaces]);
-    let fixed = [".terraform", ".terraform.lock.hcl", MANIFEST, RECORD, ASSETS_FOLDER].into_iter().chain(BACKEND_FILES);
+fn own_paths(stack: &Stack, folder: &Path) -> Result<HashSet<PathBuf>, Failure> {
+    let mut names = vec![".terraform", ".terraform.lock.hcl", MANIFEST, RECORD, ASSETS_FOLDER];
+    names.extend(BACKEND_FILES);
     // OpenTofu would read these in place of the output.
-    let fixed = fixed.chain(["main.tofu", "main.tofu.json"]);
-    let fixed = fixed.chain(Format::ALL.into_iter().flat_map(Format::file_names));
-    fixed.map(|name| folder.join(name)).chain(states).map(|path| comparable(&path))
+    names.extend(["main.tofu", "main.tofu.json"]);
+    names.extend(Format::Json.file_names());
+    names.extend(Format::Hcl.file_names());
+    let mut paths = HashSet::new();
+    for name in names {
+        paths.insert(comparable(&folder.join(name))?);
+    }
+    for local in [Some(LocalPaths::default_in(folder)), LocalPaths::declared(stack, folder)].into_iter().flatten() {
+        paths.extend([
+            comparable(&backup_of(&local.state))?,
+            comparable(&local.state)?,
+            comparable(&local.workspaces)?,
+        ]);
+    }
+    Ok(paths)
 }
 
 /// A form of `path` that is equal for any two paths of one file, even where the file system ignores case.

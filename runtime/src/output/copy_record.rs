@@ -27,14 +27,23 @@ pub fn digest(file: &Path) -> io::Result<String> {
 pub fn read(folder: &Path) -> Result<Record, Failure> {
     let path = folder.join(RECORD);
     let Some(record) = read_json(&path)? else { return Ok(Record::new()) };
-    let entry = |(name, digest): (&String, &Value)| {
-        let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-        Some((name.clone(), digest.as_str().filter(|_| stays_inside)?.to_owned()))
-    };
-    let files = record["files"].as_object().filter(|_| record["format_version"] == FORMAT_VERSION);
     let refusal =
         "this is damaged or from a later terrabind; upgrade this program's, or remove it with the copies it lists";
-    files.and_then(|files| files.iter().map(entry).collect()).ok_or_else(|| Failure(path, io::Error::other(refusal)))
+    parse(&record).ok_or_else(|| Failure(path, io::Error::other(refusal)))
+}
+
+fn parse(json: &Value) -> Option<Record> {
+    if json["format_version"] != FORMAT_VERSION {
+        return None;
+    }
+    let mut record = Record::new();
+    for (name, digest) in json["files"].as_object()? {
+        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+            return None;
+        }
+        record.insert(name.clone(), digest.as_str()?.to_owned());
+    }
+    Some(record)
 }
 
 pub fn write(folder: &Path, record: &Record) -> Result<(), Failure> {

@@ -1,6 +1,5 @@
 //! The manifest, which is all that the command knows of a program.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
@@ -40,7 +39,7 @@ pub struct Read {
     /// The expression that `path` describes.
     pub value: Node,
     /// The addresses of the managed resources and module calls that the value comes from.
-    pub origins: BTreeSet<String>,
+    pub origins: Vec<String>,
     /// Whether a provider's configuration in the reader may depend on the value.
     pub configures_provider: bool,
     /// Whether a data source in the reader may depend on the value.

@@ -46,13 +46,19 @@ impl Synthesized {
                 return Ok(deep::with_room(survey.levels, || all.print(format, &tops, 0..tops.len()))?);
             }
             let size = tops.len().div_ceil(shares);
-            let works = (0..tops.len()).step_by(size).map(|start| {
-                let (mut worker, tops) = (worker(), &tops);
-                move || (worker.print(format, tops, start..tops.len().min(start + size)), worker)
-            });
-            let (pieces, workers): (Vec<_>, Vec<_>) = deep::side_by_side(survey.levels, works)?.into_iter().unzip();
-            workers.into_iter().for_each(|worker| all.append(worker));
-            Ok(pieces.into_iter().reduce(Printed::followed_by).unwrap_or_default())
+            let mut outcomes = Vec::from_iter((0..shares).map(|_| (worker(), Printed::default())));
+            let mut works = Vec::<deep::Work>::new();
+            for (at, (worker, piece)) in outcomes.iter_mut().enumerate() {
+                let (tops, share) = (&tops, at * size..tops.len().min((at + 1) * size));
+                works.push(Box::new(move || *piece = worker.print(format, tops, share)));
+            }
+            deep::side_by_side(survey.levels, works)?;
+            let mut whole = Printed::default();
+            for (worker, piece) in outcomes {
+                all.append(worker);
+                whole = whole.followed_by(piece);
+            }
+            Ok(whole)
         };
         let (queries, main): (Vec<_>, _) = tops.iter().partition(|top| top.keyword == Kind::Query.keyword());
         let (main, query) = (document(main)?, (!queries.is_empty()).then(|| document(queries)).transpose()?);

@@ -1,6 +1,6 @@
 //! Resources and modules that come from the state of another stack.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::panic::Location;
 
 use super::Stack;
@@ -108,7 +108,10 @@ impl Stack {
     pub(crate) fn let_departures_go(&mut self, stacks: &[Stack]) {
         let arrivals = stacks.iter().flat_map(|stack| stack.arrivals.iter());
         let departures = arrivals.filter(|it| !it.from.contains('[') && self.names().any(|name| name == it.stack));
-        for from in BTreeSet::from_iter(departures.map(|it| it.from.clone())) {
+        let mut addresses = Vec::from_iter(departures.map(|it| it.from.clone()));
+        addresses.sort();
+        addresses.dedup();
+        for from in addresses {
             self.removed(from, Removal::Forget);
         }
     }

@@ -1,9 +1,9 @@
 //! A cache of what was worked out about a stack, which lasts until the stack is edited. It lets a test ask about each
 //! element in turn without repeating the work.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Stack;
 
@@ -46,25 +46,35 @@ impl<'a, T> IntoIterator for &'a Versioned<Vec<T>> {
 
 /// The cached results, at most one of each type, and the stack's edit count at the time they were worked out.
 #[derive(Default)]
-pub struct Memo(Mutex<(u64, Vec<Arc<dyn Any + Send + Sync>>)>);
+pub struct Memo(Mutex<(u64, Vec<Answer>)>);
+
+type Answer = Arc<dyn Any + Send + Sync>;
+
+impl Memo {
+    fn lock(&self) -> MutexGuard<'_, (u64, Vec<Answer>)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 impl Stack {
     /// Returns the cached `T` if the stack has not been edited since it was cached. Otherwise calls `work_out`, and
     /// caches the result.
     pub(crate) fn remembered<T: Any + Send + Sync>(&self, work_out: impl FnOnce() -> T) -> Arc<T> {
-        let lock = || self.memo.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut memo = lock();
+        if let Some(Ok(known)) = self.recalled(TypeId::of::<T>()).map(Arc::downcast) {
+            return known;
+        }
+        // The lock is not held here, since `work_out` may call `remembered` too.
+        let answer = Arc::new(work_out());
+        self.memo.lock().1.push(answer.clone());
+        answer
+    }
+
+    fn recalled(&self, wanted: TypeId) -> Option<Answer> {
+        let mut memo = self.memo.lock();
         if memo.0 != self.edits() {
             *memo = (self.edits(), Vec::new());
         }
-        let known = memo.1.iter().find_map(|answer| answer.clone().downcast().ok());
-        // Release the lock, since `work_out` may call `remembered` too.
-        drop(memo);
-        known.unwrap_or_else(|| {
-            let answer = Arc::new(work_out());
-            lock().1.push(answer.clone());
-            answer
-        })
+        memo.1.iter().find(|answer| (***answer).type_id() == wanted).cloned()
     }
 
     fn edits(&self) -> u64 {

@@ -1,7 +1,7 @@
 //! The checks that look at whole elements.
 
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
 
 use super::outline::Top;
 use super::providers::Providers;
@@ -88,22 +88,22 @@ pub fn limits(tops: &[Top]) -> Vec<Finding> {
 /// One error for each provider whose elements come from bindings of two versions, unless the stack chooses a version
 /// with `provider_version`.
 fn mixed_versions(stack: &Stack) -> Vec<Finding> {
-    let mut first_pinned = HashMap::new();
-    let mut problems = BTreeMap::new();
+    let (mut first_pinned, mut reported, mut problems) = (HashMap::new(), Vec::new(), Vec::new());
     for element in &stack.declarations {
         let Some(ProviderInfo { source, version: Some(version) }) = element.provider else { continue };
         let (earlier, first) = *first_pinned.entry(source).or_insert((version, element));
-        if earlier != version && !stack.constraints.iter().any(|(chosen, _)| chosen.source == *source) {
-            problems.entry(source).or_insert_with(|| {
-                let message = format!(
-                    "its bindings are for {source} {version}, but those of {} at {} are for {earlier}, and a stack has \
-                     one version. Run `terrabind sync`, or choose with `provider_version`",
-                    first.address(),
-                    first.site
-                );
-                Finding::new(element.address(), message, element.site).called_from(element.callers())
-            });
+        let is_chosen = || stack.constraints.iter().any(|(chosen, _)| chosen.source == *source);
+        if earlier == version || is_chosen() || reported.contains(source) {
+            continue;
         }
+        let message = format!(
+            "its bindings are for {source} {version}, but those of {} at {} are for {earlier}, and a stack has one \
+             version. Run `terrabind sync`, or choose with `provider_version`",
+            first.address(),
+            first.site
+        );
+        problems.push(Finding::new(element.address(), message, element.site).called_from(element.callers()));
+        reported.push(*source);
     }
-    problems.into_values().collect()
+    problems
 }

@@ -6,8 +6,6 @@ mod format;
 mod value;
 mod whole;
 
-use std::collections::BTreeSet;
-
 use super::{Place, secrets};
 use crate::expr::body::{Body, Entry, Site};
 use crate::expr::call::Function;
@@ -83,9 +81,11 @@ impl<'a> Rules<'a> {
 
 /// The error for the types that cannot be checked, since their rules are not learnt yet.
 pub fn unlearnt(stack: &Stack) -> Option<Finding> {
-    let mut elements = stack.declarations.iter().filter(|element| element.awaits_rules).peekable();
-    let first = *elements.peek()?;
-    let types = Vec::from_iter(BTreeSet::from_iter(elements.filter_map(|element| element.type_name))).join(", ");
+    let mut elements = stack.declarations.iter().filter(|element| element.awaits_rules);
+    let mut types = Vec::from_iter(elements.clone().filter_map(|element| element.type_name).map(str::to_owned));
+    types.sort();
+    types.dedup();
+    let (first, types) = (elements.next()?, types.join(", "));
     let message = format!(
         "the rules of {types} are not learnt yet; run `terrabind sync`\n    \
          if `sync` does not find a type, as when a macro builds its name, name it in a `use` of your own"

@@ -317,8 +317,12 @@ fn json_type(value: &Node) -> Option<&'static str> {
 
 /// The entries of an object, unless a token decides which keys it has.
 fn entries(object: &Node) -> Option<BTreeMap<&str, &Node>> {
+    let mut entries = BTreeMap::new();
     let Node::Body(body) = object else {
-        return object.entries()?.iter().map(|[key, item]| Some((key.as_text()?, item))).collect();
+        for [key, item] in object.entries()? {
+            entries.insert(key.as_text()?, item);
+        }
+        return Some(entries);
     };
     // A document's constant members are not among its entries, so such a document has keys that cannot be listed here.
     let has_constants = body.members.iter().any(|member| crate::expr::document::constant(member).is_some());
@@ -326,7 +330,8 @@ fn entries(object: &Node) -> Option<BTreeMap<&str, &Node>> {
     if has_constants || !crate::expr::document::is_document(body.members) || body.values().any(is_chosen) {
         return None;
     }
-    Some(body.entries().iter().map(|entry| (entry.key.name(), &entry.value)).collect())
+    entries.extend(body.entries().iter().map(|entry| (entry.key.name(), &entry.value)));
+    Some(entries)
 }
 
 /// Whether `value` equals `other`. `None` if that is in doubt.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::panic::Location;
 
-use terrabind::__preview::{Members, Presence, Row};
+use terrabind::__preview::tree::member::{Member, Members, Presence};
 use terrabind::{Dynamic, Finding, Kind, Reference, Token};
 
 use crate::plan::{Plan, Record};
@@ -83,9 +83,9 @@ impl<'p, R: Reference> Instance<'p, R> {
     /// Whether its type has an argument `name`. For a type that only modules use, the answer is `None` unless the
     /// argument is set.
     pub fn takes(&self, name: &str) -> Option<bool> {
-        let is_argument = |row: Row| row.name == name && row.presence != Presence::Computed;
+        let is_argument = |row: &Member| row.name == name && row.presence != Presence::Computed;
         match self.members {
-            Some(members) => Some(members.iter().map(Row::of).any(is_argument)),
+            Some(members) => Some(members.iter().any(is_argument)),
             None => self.record.configured.as_entries()?.contains_key(name).then_some(true),
         }
     }

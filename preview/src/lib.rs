@@ -29,6 +29,7 @@ mod preview;
 mod seen;
 mod setup;
 mod view;
+mod written;
 
 pub use content::Content;
 pub use instance::{Instance, InstanceKey};

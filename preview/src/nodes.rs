@@ -1,10 +1,14 @@
 //! Conversions between the evaluator's values and the runtime's expressions.
 
-use terrabind::__preview::{self as hook, Class, Node};
-use terrabind::{Dynamic, Reference, Token};
+use terrabind::__preview as hook;
+use terrabind::__preview::tree::body::Site;
+use terrabind::__preview::tree::node::{Class, Node};
+use terrabind::{Dynamic, Finding, Reference, Token};
 use terrabind_hcl::Span;
 use terrabind_hcl::tree::Expr;
 use terrabind_hcl::value::{Data, Part, Value};
+
+use crate::written::Written;
 
 /// The value as a literal, with a token wherever it is unknown.
 pub fn literal(value: &Value) -> Node {
@@ -13,11 +17,11 @@ pub fn literal(value: &Value) -> Node {
         Data::Bool(flag) => Node::Bool(*flag),
         Data::Number(number) => Node::Number(number.to_string().into()),
         Data::Text(text) => Node::Text(text.clone()),
-        Data::Items(items) => hook::list(items.iter().map(literal).collect()),
+        Data::Items(items) => Node::list(items.iter().map(literal)),
         Data::Entries(entries) => {
-            hook::object(entries.iter().map(|(key, value)| (Node::Text(key.clone()), literal(value))).collect())
+            Node::object(entries.iter().map(|(key, value)| (Node::Text(key.clone()), literal(value))))
         }
-        Data::Unknown(_) => hook::word("unknown"),
+        Data::Unknown(_) => Node::word("unknown"),
     }
 }
 
@@ -56,7 +60,7 @@ pub fn is_primitive<R: Reference>() -> bool {
 
 /// The expression that synthesis writes for `node`.
 #[track_caller]
-pub fn parsed(written: &hook::Written, node: &Node) -> terrabind::Result<Expr> {
+pub fn parsed(written: &Written, node: &Node) -> terrabind::Result<Expr> {
     let text = written.stack.render(Token::<Dynamic>::from_node(node.clone()))?;
     let (site, length) = (std::panic::Location::caller(), text.len());
     let parse = || terrabind_hcl::expression(&Span::of_file(&"expression".into(), text));
@@ -66,6 +70,6 @@ pub fn parsed(written: &hook::Written, node: &Node) -> terrabind::Result<Expr> {
 }
 
 /// An error with one finding.
-pub fn error(subject: &str, message: &str, site: hook::Site) -> terrabind::Error {
-    hook::fail_on(&[hook::error_at(subject, message, site)]).expect_err("the finding is an error")
+pub fn error(subject: &str, message: &str, site: Site) -> terrabind::Error {
+    hook::fail_on(&[Finding::new(subject, message, site)]).expect_err("the finding is an error")
 }

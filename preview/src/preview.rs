@@ -3,13 +3,15 @@
 use std::fmt;
 use std::panic::Location;
 
-use terrabind::__preview::{self as hook, Node, Written};
+use terrabind::__preview::tree::member::Members;
+use terrabind::__preview::tree::node::Node;
 use terrabind::kind::KindMarker;
 use terrabind::{Dynamic, Element, IntoValue, Kind, Provider, Reference, Result, Token, Type};
 use terrabind_hcl::value::Value;
 
 use crate::nodes::{error, parsed};
 use crate::plan::{Plan, Record, without_host};
+use crate::written::Written;
 use crate::{Content, Instance, Program, Seen, Setup};
 
 /// All that can be known of a stack or an app without an engine.
@@ -87,7 +89,7 @@ impl Preview {
     fn select<R: Reference>(
         &self,
         is_wanted: impl Fn(&Record) -> bool,
-        members: Option<hook::Members>,
+        members: Option<Members>,
     ) -> Vec<Instance<'_, R>> {
         let all = self.plans.iter().flat_map(|plan| plan.records.iter().map(move |record| (plan, record)));
         all.filter(|(_, record)| is_wanted(record))

@@ -3,13 +3,16 @@
 use std::fmt;
 use std::panic::Location;
 
-use terrabind::__preview::{self as hook, Node, Site, Written};
-use terrabind::{App, Arg, IntoValue, Optional, Reference, Result, Stack};
+use terrabind::__preview as hook;
+use terrabind::__preview::tree::body::Site;
+use terrabind::__preview::tree::node::Node;
+use terrabind::{App, Arg, Finding, IntoValue, Optional, Reference, Result, Stack};
 use terrabind_hcl::tree::Expr;
 
 use crate::Preview;
 use crate::nodes::{error, parsed};
 use crate::plan::{self, Fallback, Given, Plan};
+use crate::written::Written;
 
 /// A [`Stack`] or an [`App`].
 pub trait Program {
@@ -128,7 +131,7 @@ impl Setup {
                 true => ("a given variable", "no stack has this variable"),
                 false => ("an assumed value", "no instance has this address; check its keys and the `count`"),
             };
-            findings.push(hook::error_at(subject, message, input.site));
+            findings.push(Finding::new(subject, message, input.site));
         }
         hook::fail_on(&findings).map(|()| Preview::new(plans))
     }

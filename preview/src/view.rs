@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use terrabind::__preview as hook;
+use terrabind::__preview::tree::node::Node;
 use terrabind::{List, Reference, Result};
 
 use crate::{Content, Seen};
@@ -36,7 +36,7 @@ impl<'p, R: Reference> View<'p, R> {
     #[track_caller]
     pub fn content<T: Reference>(&self, getter: impl FnOnce(R) -> T) -> Result<Content<'p>> {
         let this = self.outputs.as_ref().unwrap_or(&self.content);
-        this.preview.evaluate(&getter(R::from_node(hook::word("self"))).node(), Some(this))
+        this.preview.evaluate(&getter(R::from_node(Node::word("self"))).node(), Some(this))
     }
 
     /// What is known of all its members, to read them by name. Those of a module are its inputs, with their defaults.

@@ -23,6 +23,10 @@ impl Error {
         &self.problems
     }
 
+    pub(crate) fn of(problems: Vec<Finding>) -> Self {
+        Self { problems }
+    }
+
     /// One problem with the user's current call.
     #[track_caller]
     pub(crate) fn here(subject: impl fmt::Display, message: impl fmt::Display) -> Self {

@@ -1,16 +1,17 @@
 //! Everything that generated code may name. This may change in any version, so `generated_by!` checks that the bindings
 //! come from this version.
 
+pub use terrabind_untyped::tree::document::document;
+pub use terrabind_untyped::tree::member::{HasMembers, Member, computed, defaulted, optional, required};
+pub use terrabind_untyped::tree::node::Node;
+pub use terrabind_untyped::tree::pattern::Pattern;
+pub use terrabind_untyped::tree::rule::{Format, Rule};
+
 pub use crate::builder::setters::{nest, nest_each, nest_each_keyed, nest_keyed, set, set_extra, set_text};
 pub use crate::builder::{Draft, HelpersMustBeGenericOver, empty};
 pub use crate::expr::arg::Keyed;
 pub use crate::expr::call::Call;
-pub use crate::expr::document::document;
-pub use crate::expr::member::{Member, computed, defaulted, optional, required};
-pub use crate::expr::node::Node;
-pub use crate::expr::pattern::Pattern;
 pub use crate::expr::reference::{Object, ReadOnly, get};
-pub use crate::expr::rule::{Format, Rule};
 pub use crate::stack::element::{Identified, configure, declare};
 pub use crate::stack::kinds::{Action, Data, Ephemeral, Module, Query, Resource};
 pub use crate::stack::module::output;
@@ -41,9 +42,12 @@ macro_rules! __generated_root {
     (@object $reference:ident, $builder:ty) => {
         $crate::__generated::reference!($reference);
 
+        impl $crate::__generated::HasMembers for $reference {
+            const MEMBERS: &[$crate::__generated::Member] = Self::TABLE;
+        }
+
         impl $crate::__generated::Object for $reference {
             type Builder = $builder;
-            const MEMBERS: &[$crate::__generated::Member] = Self::TABLE;
 
             #[inline]
             fn wrap(node: $crate::__generated::Node) -> Self {
@@ -75,5 +79,60 @@ macro_rules! __generated_root {
         $crate::__generated::builder!($builder, $reference, ($($($unused)? $crate::Missing,)+));
 
         impl<$($slot: $required),+> $crate::Finished for $builder<($($slot,)+)> {}
+    };
+}
+
+/// Lets an enum without fields be used as a string value: `values!(Protocol, ["TCP", "UDP"])`. The texts are in the
+/// order of the variants.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __generated_values {
+    ($name:ident, $values:expr) => {
+        impl $name {
+            /// The text of each variant.
+            pub const VALUES: &[&str] = &$values;
+
+            /// The text that the provider gets.
+            #[inline]
+            pub const fn as_str(self) -> &'static str {
+                Self::VALUES[self as usize]
+            }
+        }
+
+        impl $crate::IntoValue for $name {
+            type Type = $crate::Token<::std::string::String>;
+            type Presence = $crate::Required;
+
+            #[inline]
+            fn node(&self) -> $crate::__generated::Node {
+                $crate::IntoValue::node(self.as_str())
+            }
+        }
+
+        // Deriving these would make each enum take twice as long to build.
+        impl ::std::clone::Clone for $name {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl ::std::marker::Copy for $name {}
+
+        impl ::std::cmp::PartialEq for $name {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                *self as usize == *other as usize
+            }
+        }
+
+        impl ::std::cmp::Eq for $name {}
+
+        impl ::std::fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, formatter: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                formatter.pad(self.as_str())
+            }
+        }
     };
 }

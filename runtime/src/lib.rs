@@ -22,23 +22,17 @@ mod opaque;
 
 mod app;
 mod builder;
-mod callers;
-mod engine;
 mod error;
 mod expr;
-mod features;
-mod finding;
 pub mod functions;
 mod hints;
 mod output;
 mod paths;
-mod print;
 mod report;
 mod review;
 mod stack;
 mod state;
 mod storage;
-mod synth;
 pub mod testing;
 mod version;
 
@@ -59,7 +53,6 @@ pub use app::App;
 pub use builder::adding::adding;
 pub use builder::items::{BuildEach, Items, KeyedItems};
 pub use builder::{Blank, Build, Builder, Finished, Given, Missing, whole};
-pub use engine::{Engine, EngineVersion};
 pub use error::{Error, Result};
 pub use expr::arg::{Arg, Optional, Required};
 pub use expr::entries::Entries;
@@ -67,28 +60,27 @@ pub use expr::language::{path, raw_call, raw_hcl, workspace};
 pub use expr::list::List;
 pub use expr::map::Map;
 pub use expr::reference::Reference;
-pub use expr::rule::unchecked;
 pub use expr::token::{Dynamic, Null, Number, Token};
 pub use expr::types::Type;
+pub use expr::unchecked::unchecked;
 pub use expr::value::IntoValue;
-pub use finding::{Finding, Severity, WarningKind};
 pub use stack::action::{ActionTrigger, Event, OnFailure, caller};
 pub use stack::artifact::{Artifact, CargoBinary};
 #[cfg(feature = "assets")]
 pub use stack::asset::Asset;
 pub use stack::check::Check;
-pub use stack::declaration::Kind;
 pub use stack::dependency::Dependency;
 pub use stack::element::{Each, Element, Provider};
 pub use stack::meta::{MetaArguments, ProviderArguments};
 pub use stack::module::{Module, ModuleConfig};
 pub use stack::refactor::{Import, Removal, Removed};
 pub use stack::settings::Language;
-pub use stack::source_state::SourceState;
 pub use stack::values::{Output, Variable};
 pub use stack::view::ElementView;
 pub use stack::{Stack, backend, encryption, kinds as kind, provisioner};
 pub use state::State;
+pub use terrabind_untyped::stack::source_state::SourceState;
+pub use terrabind_untyped::{Engine, EngineVersion, Finding, Kind, Severity, WarningKind};
 
 /// What nearly every program needs.
 pub mod prelude {

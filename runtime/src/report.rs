@@ -4,9 +4,9 @@
 use std::io::{self, Write};
 use std::{env, fs};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::Finding;
+use crate::{Finding, Severity};
 
 pub const VARIABLE: &str = "TERRABIND_REPORT";
 
@@ -21,5 +21,19 @@ pub fn add(lines: impl IntoIterator<Item = Value>) -> io::Result<bool> {
 /// Adds the `findings` to the report, so that the command shows each with its line of source. Returns whether they were
 /// added.
 pub fn hand_over<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> bool {
-    add(findings.into_iter().map(Finding::to_report)).unwrap_or(false)
+    add(findings.into_iter().map(line)).unwrap_or(false)
+}
+
+fn line(finding: &Finding) -> Value {
+    let site = finding.location();
+    json!({
+        "is_error": finding.severity() == Severity::Error,
+        "message": finding.headline(),
+        "file": site.file(),
+        "line": site.line(),
+        "column": site.column(),
+        "is_quotable": finding.is_quotable(),
+        "notes": finding.notes(),
+        "help": finding.way_to_allow(),
+    })
 }

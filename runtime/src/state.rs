@@ -5,11 +5,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde_json::Value;
+use terrabind_untyped::stack::declaration::{Declaration, Repetition};
+use terrabind_untyped::tree::node::{ElementId, Node, StackId};
 
 use crate::expr::evaluate;
-use crate::expr::node::{ElementId, Node, StackId};
 use crate::expr::token::is_long_integer;
-use crate::stack::declaration::{Declaration, Repetition};
 use crate::{Error, IntoValue, Kind, Reference, Result, Stack, Type};
 
 /// The deployed values of a stack, read through the same getters that configure it.
@@ -47,7 +47,7 @@ impl State {
     pub fn from_json(stack: &Stack, show_json: impl AsRef<str>) -> Result<Self> {
         let shown = match parse(show_json.as_ref().trim_start_matches('\u{feff}')) {
             Ok(shown) => shown,
-            Err(message) => return Err(Error::here(stack.subject(), format_args!("{message}; {REMEDY}"))),
+            Err(message) => return Err(Error::here(stack.data.subject(), format_args!("{message}; {REMEDY}"))),
         };
         let mut instances: HashMap<_, Vec<_>> = HashMap::new();
         let resources = shown["values"]["root_module"]["resources"].as_array().into_iter().flatten();
@@ -56,12 +56,12 @@ impl State {
         }
         let outputs = shown["values"]["outputs"].as_object().into_iter().flatten();
         let mut state = Self {
-            stack: stack.id.clone(),
-            elements: stack.declarations.iter().map(|declaration| deployed(declaration, &instances)).collect(),
-            addresses: stack.declarations.iter().map(Declaration::address).collect(),
+            stack: stack.data.id.clone(),
+            elements: stack.data.declarations.iter().map(|declaration| deployed(declaration, &instances)).collect(),
+            addresses: stack.data.declarations.iter().map(Declaration::address).collect(),
             outputs: outputs.map(|(name, output)| (name.clone(), exact(&output["value"]))).collect(),
         };
-        for (index, local) in stack.declarations.iter().enumerate().filter(|(_, it)| it.kind == Kind::Local) {
+        for (index, local) in stack.data.declarations.iter().enumerate().filter(|(_, it)| it.kind == Kind::Local) {
             state.elements[index] =
                 evaluate::evaluate(local.body.get("value").unwrap_or(&Node::Unset), &|id| state.element(id));
         }

@@ -22,15 +22,16 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::output::value_to_json;
 use crate::{Element, ElementView, IntoValue, Kind, Result, Stack};
 
 /// Panics unless the element at `address` has every value that `expected` has. A `null` in `expected` matches an
 /// argument that is unset or null.
 #[track_caller]
 pub fn assert_element(stack: &Stack, address: &str, expected: impl IntoValue) {
-    let (written, expected) = (Written::of(stack), or_panic(parsed(stack.value_to_json(&expected.node()))));
+    let (written, expected) = (Written::of(stack), or_panic(parsed(value_to_json(&stack.data, &expected.node()))));
     let Some((element, actual)) = written.positions.get(address).map(|at| &written.elements[*at]) else {
-        panic!("{} has no {address}. It has:{}", stack.subject(), addresses(&written.elements));
+        panic!("{} has no {address}. It has:{}", stack.data.subject(), addresses(&written.elements));
     };
     let mut differences = Vec::new();
     compare(address, &expected, actual, &mut differences);
@@ -41,9 +42,9 @@ pub fn assert_element(stack: &Stack, address: &str, expected: impl IntoValue) {
 /// Panics unless some element of the type `E` has every value that `expected` has.
 #[track_caller]
 pub fn assert_some<E: Element>(stack: &Stack, expected: impl IntoValue) {
-    let (written, expected) = (Written::of(stack), or_panic(parsed(stack.value_to_json(&expected.node()))));
+    let (written, expected) = (Written::of(stack), or_panic(parsed(value_to_json(&stack.data, &expected.node()))));
     let elements = written.of_type::<E>();
-    assert!(!elements.is_empty(), "{} has no {}", stack.subject(), E::TYPE);
+    assert!(!elements.is_empty(), "{} has no {}", stack.data.subject(), E::TYPE);
     let mut differences = Vec::new();
     let has_match = elements.iter().any(|(element, actual)| {
         let earlier = differences.len();
@@ -71,14 +72,14 @@ struct Written {
 impl Written {
     #[track_caller]
     fn of(stack: &Stack) -> Arc<Self> {
-        let known = stack.remembered(|| Self::new(stack).map(Arc::new));
+        let known = stack.data.remembered(|| Self::new(stack).map(Arc::new));
         or_panic(Outcome::clone(&known))
     }
 
     fn new(stack: &Stack) -> Outcome<Self> {
         let mut locals = parsed(stack.to_json())?["locals"].take();
         let (mut texts, mut elements) = (HashMap::<_, _>::from_iter(synthesized(stack.element_texts())?), Vec::new());
-        for (index, element) in stack.declarations.iter().enumerate() {
+        for (index, element) in stack.data.declarations.iter().enumerate() {
             let body = match texts.remove(&index) {
                 Some(text) => Some(only_body(parsed(Ok(text))?, if element.type_name.is_some() { 3 } else { 2 })),
                 None if element.kind == Kind::Local => locals.get_mut(element.name()).map(Value::take),

@@ -101,9 +101,9 @@ impl Setup {
         if let Runtime::RelativePath(path) | Runtime::AbsolutePath(path) = &runtime {
             wiring.exclude_foreign(path)?;
         }
-        if let Some(macros) = runtime.unpacked("terrabind-macros") {
-            let keys = toml_edit::InlineTable::from_iter(macros.dependency(&wiring.workspace.root)?);
-            wiring.root()?.set_if_absent(&["patch", REGISTRY], "terrabind-macros", keys)?;
+        for (package, source) in runtime.unpacked_parts() {
+            let keys = toml_edit::InlineTable::from_iter(source.dependency(&wiring.workspace.root)?);
+            wiring.root()?.set_if_absent(&["patch", REGISTRY], package, keys)?;
         }
         // Cargo ignores this workspace dependency until a member uses it.
         if is_member

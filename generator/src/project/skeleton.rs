@@ -149,7 +149,8 @@ pub fn package_name(folder: &Path) -> Result<String, Error> {
 fn profile(package: &str) -> String {
     format!(
         "# Code that you do not edit builds faster without the compiler's caches and debug information.\n\
-         [profile.dev]\ndebug = \"line-tables-only\"\nincremental = false\npackage.terrabind.debug = false\n\
+         [profile.dev]\ndebug = \"line-tables-only\"\nincremental = false\n\
+         package.terrabind.debug = false\npackage.terrabind-untyped.debug = false\n\
          package.{package} = {{ debug = true, incremental = true }}\n\n"
     )
 }

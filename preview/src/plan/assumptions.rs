@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use terrabind::__preview::Site;
+use terrabind::__preview::tree::body::Site;
 use terrabind_hcl::tree::{Expr, SPLAT_ITEM, Term};
 use terrabind_hcl::value::{Data, Key, Part, Stop, Type, Unknown, Value};
 

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use terrabind::__preview::Written;
 use terrabind::{IntoValue, Result};
 use terrabind_hcl::value::{Type, Value};
 
 use super::Plan;
 use super::assumptions::Assumptions;
 use crate::nodes::parsed;
+use crate::written::Written;
 
 pub struct Given {
     variables: HashMap<String, Variable>,

@@ -21,7 +21,6 @@ mod walk;
 use std::collections::HashMap;
 use std::thread;
 
-use terrabind::__preview::Written;
 use terrabind::{Finding, Kind, Result};
 use terrabind_hcl::evaluate::{Environment, Evaluation, Failure};
 use terrabind_hcl::tree::{Expr, Term};
@@ -34,6 +33,7 @@ pub use self::providers::without_host;
 pub use self::record::Record;
 use self::sources::Module;
 use self::walk::Walk;
+use crate::written::Written;
 
 /// The size of the call stack of the thread that evaluates. Only the pages that it touches take memory.
 const STACK_BYTES: usize = 512 << 20;

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use terrabind::__preview::Written;
 use terrabind_hcl::value::{Part, Type, Unknown, Value};
 
 use super::Given;
+use crate::written::Written;
 
 pub struct Surroundings {
     /// Each file or folder that is copied beside the configuration: the path of the copy, and that of the original.

@@ -3,7 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use terrabind::__preview::{self as hook, Members, Node, Row};
+use terrabind::__preview::tree::document;
+use terrabind::__preview::tree::member::Members;
+use terrabind::__preview::tree::node::Node;
 use terrabind::Kind;
 use terrabind_hcl::Location;
 use terrabind_hcl::value::{Part, Type, Value};
@@ -75,9 +77,9 @@ impl Record {
     /// Whether this instance may be of the Rust type with these `members`. Several Rust types share the Terraform type
     /// of a manifest, and their constants, such as `kind`, tell them apart.
     pub fn may_be_document_of(&self, members: Members) -> bool {
-        let constants = members.iter().filter_map(|member| Some((Row::of(member), hook::constant(member)?)));
+        let constants = members.iter().filter_map(|member| Some((member, document::constant(member)?)));
         constants.filter(|(row, _)| row.is_in_document).all(|(row, constant)| {
-            let manifest = self.configured.attribute(&hook::MANIFEST.into());
+            let manifest = self.configured.attribute(&document::MANIFEST.into());
             let own = manifest
                 .and_then(|manifest| manifest.attribute(&row.name.into()))
                 .unwrap_or(Value::null(Type::Dynamic));

@@ -1,6 +1,8 @@
 //! Blocks that a provider takes: resources, data sources, actions and the provider's own configuration.
 
-use terrabind::__preview::{self as hook, Members};
+use terrabind::__preview::tree::document;
+use terrabind::__preview::tree::member::Members;
+use terrabind::Finding;
 use terrabind::Kind;
 use terrabind_hcl::Role;
 use terrabind_hcl::evaluate::Evaluation;
@@ -125,7 +127,7 @@ impl Place<'_, '_> {
         let Some(configured) = record.configured.as_entries() else { return };
         // The table of a manifest has the document's members in place of `manifest`.
         let document =
-            configured.get(hook::MANIFEST).and_then(Value::as_entries).filter(|_| hook::is_manifest(members));
+            configured.get(document::MANIFEST).and_then(Value::as_entries).filter(|_| document::is_manifest(members));
         let entries = configured.iter().chain(document.into_iter().flat_map(|document| document.iter()));
         let values = literal(&Value::object(entries.map(|(name, value)| (name.clone(), value.clone()))));
         let breaches = |is_secret| self.walk.written.breaches(members, &values, is_secret);
@@ -143,7 +145,7 @@ impl Place<'_, '_> {
     pub fn assumed(&self, address: &str, only: Option<&str>, value: Value) -> Value {
         self.walk.given.assumptions.apply(address, only, value.clone()).unwrap_or_else(|Misfit(site, reason)| {
             self.walk.add_finding(site.to_string(), || {
-                Some(hook::error_at(address, &format!("the assumed value does not fit: {reason}"), site))
+                Some(Finding::new(address, format!("the assumed value does not fit: {reason}"), site))
             });
             value
         })

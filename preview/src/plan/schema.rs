@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use terrabind::__preview::{self as hook, Collection, Layers, Members, Nesting, Presence, Primitive, Row};
+use terrabind::__preview::tree::document;
+use terrabind::__preview::tree::layers::{Collection, Layers};
+use terrabind::__preview::tree::member::{Member, Members, Nesting, Presence, Primitive};
 use terrabind_hcl::value::{Data, Key, Marks, Part, Pending, Stop, Type, Unknown, Value};
 
 use crate::nodes::{part, unconverted};
@@ -29,12 +31,12 @@ impl<'a> Conformer<'a> {
 
     /// The value of an instance whose type has the table `members`.
     pub fn instance(&mut self, configured: &Value, members: Members) -> Value {
-        if !hook::is_document(members) {
+        if !document::is_document(members) {
             return self.object(configured, members, true);
         }
         // The server fills in a document, but keeps what is set.
         let mut attributes = given_entries(configured);
-        let object = attributes.get(hook::MANIFEST).map(open_ended);
+        let object = attributes.get(document::MANIFEST).map(open_ended);
         attributes.extend(object.map(|object| ("object".into(), object)));
         self.partly(attributes)
     }
@@ -69,23 +71,23 @@ impl<'a> Conformer<'a> {
         };
         // An override can set an argument that the table lacks, so all that is configured is kept.
         let mut all = configured.as_entries().map(|entries| BTreeMap::clone(entries)).unwrap_or_default();
-        for row in members.iter().map(Row::of) {
+        for row in members.iter() {
             self.path.push(Step::Name(row.name));
             let given = given(row.name);
             if checks_presence && row.presence == Presence::Required && given.as_ref().is_some_and(Value::is_null) {
                 self.refuse("this argument is required, but it is null".to_owned());
             }
             let value = match given.filter(|given| !given.is_null()) {
-                Some(given) => self.member(&given, &row),
-                None => self.left_out(&row),
+                Some(given) => self.member(&given, row),
+                None => self.left_out(row),
             };
-            all.insert(row.name.into(), value.marked(if row.is_sensitive { Marks::SENSITIVE } else { Marks::NONE }));
+            all.insert(row.name.into(), value.marked(if row.sensitive { Marks::SENSITIVE } else { Marks::NONE }));
             self.path.pop();
         }
         Value::object(all).marked(configured.marks)
     }
 
-    fn left_out(&self, row: &Row) -> Value {
+    fn left_out(&self, row: &Member) -> Value {
         let ty = type_of(row, row.layers);
         if row.presence != Presence::Computed && !row.is_defaulted {
             return Unknown::unset(ty).into();
@@ -98,7 +100,7 @@ impl<'a> Conformer<'a> {
         Unknown::attribute(ty, self.address, if is_pending { self.pending } else { None }).into()
     }
 
-    fn member(&mut self, given: &Value, row: &Row) -> Value {
+    fn member(&mut self, given: &Value, row: &Member) -> Value {
         if row.nesting != Nesting::Block {
             let value = self.nested(given, row, row.layers);
             // A write-only argument is null to whatever reads it.
@@ -130,7 +132,7 @@ impl<'a> Conformer<'a> {
 
     /// Converts a member's value, or a part of it. `layers` are the collections that are still around the member's
     /// innermost values.
-    fn nested(&mut self, given: &Value, row: &Row, layers: Layers) -> Value {
+    fn nested(&mut self, given: &Value, row: &Member, layers: Layers) -> Value {
         let ty = type_of(row, layers);
         if matches!(row.nesting, Nesting::Plain | Nesting::Tuple) {
             return match given.convert(&wanted_type(row, layers)) {
@@ -146,9 +148,9 @@ impl<'a> Conformer<'a> {
         let value = if layers.outer() == Some(Collection::Set) { unconverted(given) } else { given.clone() };
         let conformed = match (&value.data, layers.outer()) {
             (Data::Null(_), _) => Value::null(ty),
-            (Data::Entries(_), None) => self.object(&value, row.members, row.nesting == Nesting::Block),
+            (Data::Entries(_), None) => self.object(&value, row.members(), row.nesting == Nesting::Block),
             (Data::Unknown(_), None) if matches!(part(&value), Some(Part::Attributes(_))) => {
-                self.object(&value, row.members, false)
+                self.object(&value, row.members(), false)
             }
             (Data::Entries(entries), Some(Collection::Map)) => Value::map(
                 Type::Open,
@@ -168,7 +170,7 @@ impl<'a> Conformer<'a> {
         conformed.marked(value.marks)
     }
 
-    fn items(&mut self, items: &[Value], row: &Row, layers: Layers) -> Vec<Value> {
+    fn items(&mut self, items: &[Value], row: &Member, layers: Layers) -> Vec<Value> {
         let mut conformed = Vec::new();
         for (position, item) in items.iter().enumerate() {
             self.path.push(Step::Position(position));
@@ -195,7 +197,7 @@ fn open_ended(value: &Value) -> Value {
     Value::from(Unknown::partly(Type::Open, Part::Attributes(attributes.collect()))).marked(value.marks)
 }
 
-fn wanted_type(row: &Row, layers: Layers) -> Type {
+fn wanted_type(row: &Member, layers: Layers) -> Type {
     match (layers.outer(), row.primitive) {
         (Some(Collection::List), _) => Type::list(wanted_type(row, layers.inner())),
         (Some(Collection::Set), _) => Type::set(wanted_type(row, layers.inner())),
@@ -209,6 +211,6 @@ fn wanted_type(row: &Row, layers: Layers) -> Type {
 }
 
 /// What is certain of the type of a member's value.
-fn type_of(row: &Row, layers: Layers) -> Type {
+fn type_of(row: &Member, layers: Layers) -> Type {
     wanted_type(row, layers).opened()
 }

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use terrabind::__preview::Written;
 use terrabind::{Engine, Finding};
 use terrabind_hcl::files::{self, Dialect, Parsed, Syntax};
 use terrabind_hcl::tree::{Body, Entry, Expr, Term};
 use terrabind_hcl::{Configuration, Item, Note, Role, Span};
+
+use crate::written::Written;
 
 /// The file name under which the text from synthesis is parsed.
 pub const WRITTEN: &str = "(written)";

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use terrabind::__preview::{self as hook, Members, Written};
+use terrabind::__preview::tree::document;
+use terrabind::__preview::tree::member::Members;
 use terrabind::Finding;
 use terrabind_hcl::evaluate::{Environment, Evaluation};
 use terrabind_hcl::tree::{Expr, Term};
@@ -15,6 +16,7 @@ use terrabind_hcl::{Item, Location, Role, Span};
 use super::modules::{Caller, Calls};
 use super::sources::{Module, WRITTEN};
 use super::{Given, Record, STACK_BYTES, Surroundings, without_host};
+use crate::written::Written;
 
 /// How many steps all expressions of a stack may take together.
 const MAX_STEPS: usize = 50_000_000;
@@ -80,8 +82,9 @@ impl<'a> Walk<'a> {
     pub fn new(written: &'a Written, given: &'a Given, surroundings: &'a Surroundings, root: &'a Module) -> Self {
         let mut tables = HashMap::new();
         for (address, members) in written.tables() {
-            let of_type =
-                address.rsplit_once('.').filter(|_| !hook::is_document(members) && !address.starts_with("provider."));
+            let of_type = address
+                .rsplit_once('.')
+                .filter(|_| !document::is_document(members) && !address.starts_with("provider."));
             tables.extend(of_type.map(|(type_name, _)| (type_name.to_owned(), members)));
             tables.insert(address, members);
         }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use terrabind::__preview::{self as hook, Node, Site};
+use terrabind::__preview::tree::body::Site;
+use terrabind::__preview::tree::node::Node;
 use terrabind::{Finding, Kind};
 
 use crate::Preview;
@@ -89,7 +90,7 @@ impl Resolved<'_> {
             } else {
                 continue;
             };
-            findings.push(hook::error_at(address, &message, waiver.site));
+            findings.push(Finding::new(address, &message, waiver.site));
         }
         findings
     }

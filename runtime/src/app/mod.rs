@@ -1,30 +1,18 @@
 //! Several stacks that read each other's values.
 
-mod crossings;
-mod exports;
-mod flow;
-mod inputs;
-mod link;
-mod marks;
-mod order;
-mod projection;
-mod references;
-mod shared_calls;
 mod shared_state;
-mod shared_variables;
-mod source_states;
-mod texts;
-mod usage;
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use self::link::Linked;
-use crate::expr::deep;
-use crate::expr::node::Node;
-use crate::expr::path::is_identifier;
+use terrabind_untyped::StackData;
+use terrabind_untyped::link::{self, Linked};
+use terrabind_untyped::tree::deep;
+use terrabind_untyped::tree::node::Node;
+use terrabind_untyped::tree::path::is_identifier;
+
 use crate::output::{self, Format, Layout, Placed, Role};
 use crate::{Error, Finding, Result, Stack, review};
 
@@ -66,7 +54,7 @@ impl App {
     pub fn new(stacks: impl IntoIterator<Item = Stack>) -> Self {
         let (stacks, mut indexes) = (Vec::from_iter(stacks), HashMap::new());
         for (index, stack) in stacks.iter().enumerate() {
-            stack.id.place_in_app.get_or_init(|| index);
+            stack.data.id.place_in_app.get_or_init(|| index);
             indexes.entry(stack.name().to_owned()).or_insert(index);
         }
         Self { stacks, indexes, linked: OnceLock::new() }
@@ -112,12 +100,13 @@ impl App {
     /// The linked stacks, and all findings that need no output folder.
     #[track_caller]
     pub(crate) fn reviewed(&self) -> Result<(Vec<Linked>, Vec<Finding>)> {
-        let (stacks, mut warnings) = self.place(|stack| Layout::own_folder(stack.name()))?;
+        let (stacks, mut warnings) = self.place(&|stack| Layout::own_folder(stack.name()))?;
         warnings.extend(shared_state::warnings(stacks.iter().map(|it| &it.stack)));
+        let all = self.data();
         for Linked { stack, .. } in &stacks {
-            Error::if_any(&stack.contested_names(self.stacks.iter()))?;
-            Error::if_any(&stack.impossible_arrivals(self.stacks.iter()))?;
-            warnings.extend(stack.warnings()?);
+            Error::if_any(&stack.contested_names(&all))?;
+            Error::if_any(&stack.impossible_arrivals(&all))?;
+            warnings.extend(output::warnings(stack)?);
         }
         Ok((stacks, warnings))
     }
@@ -125,8 +114,8 @@ impl App {
     #[track_caller]
     fn write(&self, root: &Path, format: Format) -> Result<()> {
         let layout = output::blamed(Layout::read(root))?;
-        let quotable = |error: Error| error.quotable_unless(self.stacks.iter().any(Stack::holds_secret));
-        let (linked, mut warnings) = self.place(|stack| layout.folder_in_app(stack)).map_err(quotable)?;
+        let quotable = |error: Error| error.quotable_unless(self.data().into_iter().any(review::holds_secret));
+        let (linked, mut warnings) = self.place(&|stack| layout.folder_in_app(stack)).map_err(quotable)?;
         let placed = linked.iter().map(|Linked { stack, folder, depends_on, reads }| Placed {
             stack,
             folder,
@@ -144,7 +133,7 @@ impl App {
         let all = self.linked.get_or_init(|| {
             let (stacks, findings) = self.reviewed()?;
             Error::if_any(&findings)?;
-            Ok(stacks.into_iter().map(|placed| (placed.stack.name().to_owned(), placed.stack)).collect())
+            Ok(stacks.into_iter().map(|placed| (placed.stack.name().to_owned(), Stack::of(placed.stack))).collect())
         });
         match all.as_ref().map_err(Error::clone)?.get(name) {
             Some(stack) => Ok(stack),
@@ -154,22 +143,32 @@ impl App {
 
     /// The stacks in the order of their dependencies, linked, and the warnings about their links.
     #[track_caller]
-    fn place(&self, folder_of: impl Fn(&Stack) -> String) -> Result<(Vec<Linked>, Vec<Finding>)> {
-        Error::if_any(&[self.misnamed(), shared_calls::problems(&self.stacks)].concat())?;
-        let folders: Vec<_> = self.stacks.iter().map(folder_of).collect();
-        // A value that is past the limits is not linked, and synthesis refuses it.
-        let values = self.stacks.iter().flat_map(Stack::values).filter(|value| value.check_limits().is_ok());
-        let mut stacks: Vec<_> = self.stacks.iter().map(Stack::validated).collect();
-        if self.stacks.iter().any(|stack| !stack.arrivals.is_empty()) {
-            stacks.iter_mut().for_each(|stack| stack.let_departures_go(&self.stacks));
+    fn place(&self, folder_of: &dyn Fn(&StackData) -> String) -> Result<(Vec<Linked>, Vec<Finding>)> {
+        let originals = self.data();
+        Error::if_any(&[self.misnamed(), link::shared_calls(&originals)].concat())?;
+        let has_arrivals = originals.iter().any(|stack| !stack.arrivals.is_empty());
+        let (mut stacks, mut folders, mut levels) = (Vec::new(), Vec::new(), 0);
+        for original in &originals {
+            let mut stack = original.validated();
+            if has_arrivals {
+                stack.let_departures_go(&originals);
+            }
+            stacks.push(stack);
+            folders.push(folder_of(original));
+            // A value that is past the limits is not linked, and synthesis refuses it.
+            levels += original.values().filter(|value| value.check_limits().is_ok()).map(Node::depth).sum::<usize>();
         }
-        deep::with_room(values.map(Node::depth).sum(), || {
-            let linked = link::link(&stacks, &folders)?;
+        deep::with_room(levels, || {
+            let linked = link::link(&stacks, &folders).map_err(Error::of)?;
             let readers = linked.iter().filter(|linked| !linked.reads.is_empty());
             let readers = readers.map(|reader| &stacks[self.indexes[reader.stack.name()]]);
             let warnings = review::between(readers, &stacks);
             Ok((linked, warnings))
         })?
+    }
+
+    fn data(&self) -> Vec<&StackData> {
+        self.stacks.iter().map(|stack| &stack.data).collect()
     }
 
     fn misnamed(&self) -> Vec<Finding> {
@@ -180,7 +179,7 @@ impl App {
                 name if !seen.insert(name.to_lowercase()) => "another stack has this name, but for its case at most",
                 _ => return None,
             };
-            Some(Finding::new(stack.subject(), message, stack.settings.site))
+            Some(Finding::new(stack.data.subject(), message, stack.data.settings.site))
         });
         problems.collect()
     }

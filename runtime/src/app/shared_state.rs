@@ -4,10 +4,13 @@
 
 use std::collections::HashMap;
 
-use crate::storage::Storage;
-use crate::{Finding, Stack, WarningKind};
+use terrabind_untyped::StackData;
 
-pub fn warnings<'a>(stacks: impl IntoIterator<Item = &'a Stack>) -> Vec<Finding> {
+use crate::output::value_to_json;
+use crate::storage::Storage;
+use crate::{Finding, WarningKind};
+
+pub fn warnings<'a>(stacks: impl IntoIterator<Item = &'a StackData>) -> Vec<Finding> {
     let (mut first_users, mut warnings) = (HashMap::<_, Storage>::new(), Vec::new());
     for storage in stacks.into_iter().map(Storage::of) {
         // A relative path starts from each stack's own folder.
@@ -15,7 +18,7 @@ pub fn warnings<'a>(stacks: impl IntoIterator<Item = &'a Stack>) -> Vec<Finding>
         if storage.kind == "local" && !storage.text("path").is_some_and(is_absolute) {
             continue;
         }
-        let Ok(settings) = storage.stack.value_to_json(&storage.settings.clone().into_node()) else { continue };
+        let Ok(settings) = value_to_json(storage.stack, &storage.settings.clone().into_node()) else { continue };
         let block = (storage.kind.clone(), settings);
         let Some(first) = first_users.get(&block) else {
             first_users.insert(block, storage);

@@ -1,8 +1,9 @@
 //! A collection that extends an argument rather than replaces it.
 
+use terrabind_untyped::tree::node::{Form, Node};
+
 use crate::expr::list::List;
 use crate::expr::map::Map;
-use crate::expr::node::{Form, Node};
 use crate::expr::reference::Reference;
 use crate::expr::value::IntoValue;
 

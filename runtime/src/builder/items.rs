@@ -1,14 +1,15 @@
 //! What an `_each` setter repeats over.
 
+use terrabind_untyped::tree::node::Node;
+use terrabind_untyped::tree::repeat::Loop;
+
 use super::{Blank, Builder, Finished};
 use crate::expr::arg::Arg;
 use crate::expr::entries::Entries;
 use crate::expr::hash_order::Order;
 use crate::expr::list::List;
 use crate::expr::map::Map;
-use crate::expr::node::Node;
 use crate::expr::reference::Reference;
-use crate::expr::repeat::Loop;
 use crate::expr::token::Token;
 use crate::expr::value::{self, IntoValue};
 

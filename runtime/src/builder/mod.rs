@@ -7,10 +7,12 @@ pub mod setters;
 
 use std::panic::Location;
 
+use terrabind_untyped::tree::body::Body;
+use terrabind_untyped::tree::member::HasMembers;
+use terrabind_untyped::tree::node::Node;
+
 use self::items::{Items, Repeated};
 use crate::expr::arg::Arg;
-use crate::expr::body::Body;
-use crate::expr::node::Node;
 use crate::expr::reference::Object;
 use crate::expr::token::Token;
 

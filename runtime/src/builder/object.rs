@@ -2,9 +2,10 @@
 
 use std::panic::Location;
 
+use terrabind_untyped::tree::body::{Key, UNKNOWN_ATTRIBUTE};
+
 use super::setters::edit;
 use super::{Builder, Given};
-use crate::expr::body::{Key, UNKNOWN_ATTRIBUTE};
 use crate::expr::object::unraw;
 use crate::{Arg, Optional, Type};
 

@@ -2,15 +2,15 @@
 
 use std::panic::Location;
 
+use terrabind_untyped::tree::body::{Body, Key};
+use terrabind_untyped::tree::convert;
+use terrabind_untyped::tree::document::EXTRA;
+use terrabind_untyped::tree::layers::{Collection, Layers};
+use terrabind_untyped::tree::member::{self, HasMembers};
+use terrabind_untyped::tree::node::{Form, Node};
+
 use super::items::{BuildEach, Items, KeyedItems, Repeated};
 use super::{Build, Builder, empty, run};
-use crate::expr::body::{Body, Key};
-use crate::expr::convert;
-use crate::expr::document::EXTRA;
-use crate::expr::layers::{Collection, Layers};
-use crate::expr::member;
-use crate::expr::node::{Form, Node};
-use crate::expr::reference::Object;
 use crate::expr::value::{self, IntoValue};
 
 /// Changes a builder's body, and with it perhaps its state.
@@ -41,7 +41,7 @@ fn set_node<From: Builder, To: Builder>(builder: From, name: &str, value: Node) 
 /// provider converts a document later.
 #[track_caller]
 pub fn set_text<From: Builder, To: Builder>(builder: From, name: &str, value: impl IntoValue) -> To {
-    let layers = Key::of(<From::Reference as Object>::MEMBERS, name).member.layers;
+    let layers = Key::of(<From::Reference as HasMembers>::MEMBERS, name).member.layers;
     set_node(builder, name, convert::to_texts(value.node(), layers))
 }
 
@@ -87,7 +87,7 @@ pub fn nest_each<From: Builder, To: Builder, S: Builder, I: Items>(
         Repeated::Now(entries) => Node::list(entries.into_iter().map(|(_, object)| object)),
         Repeated::InEngine(each) => each.into_node(),
     };
-    let is_set = Key::of(<From::Reference as Object>::MEMBERS, name).member.layers.outer() == Some(Collection::Set);
+    let is_set = Key::of(<From::Reference as HasMembers>::MEMBERS, name).member.layers.outer() == Some(Collection::Set);
     append(builder, name, I::order().settle(list, is_set))
 }
 

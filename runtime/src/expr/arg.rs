@@ -1,9 +1,10 @@
 //! Which values fit where.
 
-use super::convert;
+use terrabind_untyped::tree::convert;
+use terrabind_untyped::tree::node::Node;
+
 use super::list::List;
 use super::map::Map;
-use super::node::Node;
 use super::reference::{Object, Reference};
 use super::token::{Dynamic, Null, Number, Token};
 use super::value::IntoValue;

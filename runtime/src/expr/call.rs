@@ -1,61 +1,24 @@
 //! Function calls, as generated functions build them.
 
-use std::borrow::Cow;
+use terrabind_untyped::tree::call::Function;
+use terrabind_untyped::tree::layers::{Collection, Layers};
+use terrabind_untyped::tree::moment::Moment;
+use terrabind_untyped::tree::node::{Form, Node, common_layers};
+use terrabind_untyped::tree::provider::ProviderInfo;
+use terrabind_untyped::tree::repeat::Loop;
 
 use super::arg::{Arg, Optional};
-use super::layers::{Collection, Layers};
-use super::moment::Moment;
-use super::node::{Form, Node, common_layers};
-use super::provider::{Origin, ProviderInfo};
 use super::reference::Reference;
-use super::repeat::Loop;
 use super::types::Type;
 use super::value::IntoValue;
 
-#[derive(Clone)]
-pub struct Function {
-    pub name: Cow<'static, str>,
-    pub provider: Option<&'static ProviderInfo>,
-    /// Whether the last argument is expanded with `...`.
-    pub expands: bool,
-    /// When the program made this call, if the function gives a new result each time.
-    pub made: Option<Moment>,
+/// A provider, or `()` for what belongs to none.
+pub trait Origin {
+    const INFO: Option<&'static ProviderInfo>;
 }
 
-impl Function {
-    const fn builtin(name: &'static str) -> Self {
-        Self { name: Cow::Borrowed(name), provider: None, expands: false, made: None }
-    }
-
-    /// The name without `core::`, if this is a built-in function. `None` for a provider's function.
-    pub fn builtin_name(&self) -> Option<&str> {
-        self.provider.is_none().then(|| self.name.trim_start_matches("core::"))
-    }
-
-    /// Whether its first argument is a path that the engine reads.
-    pub fn reads_file(&self) -> bool {
-        self.builtin_name().is_some_and(|name| name.starts_with("file") || name == "templatefile")
-    }
-
-    /// Whether the result depends on more than the arguments: on a provider, a file, the clock or chance.
-    pub fn looks_outside(&self) -> bool {
-        self.provider.is_some() || self.made.is_some() || self.reads_file()
-    }
-
-    /// Whether `form` calls the built-in function `name` with every argument written out.
-    pub fn is_plain(form: &Form, name: &str) -> bool {
-        matches!(form, Form::Call(called) if called.name == name && called.provider.is_none() && !called.expands)
-    }
-}
-
-impl Node {
-    pub(crate) fn call(name: &'static str, arguments: impl Into<Vec<Node>>) -> Self {
-        Self::call_as(name, arguments, Layers::NONE)
-    }
-
-    pub(crate) fn call_as(name: &'static str, arguments: impl Into<Vec<Node>>, layers: Layers) -> Self {
-        Self::tree(Form::Call(Function::builtin(name)), arguments.into(), layers)
-    }
+impl Origin for () {
+    const INFO: Option<&'static ProviderInfo> = None;
 }
 
 /// A call that is collecting its arguments.

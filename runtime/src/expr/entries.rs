@@ -2,13 +2,14 @@
 
 use std::marker::PhantomData;
 
+use terrabind_untyped::tree::node::Node;
+use terrabind_untyped::tree::operators;
+use terrabind_untyped::tree::repeat::Loop;
+
 use super::arg::Arg;
 use super::list::{List, keyed};
 use super::map::Map;
-use super::node::Node;
-use super::operators;
 use super::reference::Reference;
-use super::repeat::Loop;
 use super::token::{Dynamic, Number, Token};
 use super::value::IntoValue;
 

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use terrabind_untyped::tree::convert;
+use terrabind_untyped::tree::node::Node;
+
 use super::arg::Required;
-use super::convert;
 use super::list::List;
 use super::map::Map;
-use super::node::Node;
 use super::reference::Reference;
 use super::token::{Null, Number, Token};
 use super::value::IntoValue;

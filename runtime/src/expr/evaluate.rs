@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
+use terrabind_untyped::tree::call::Function;
+use terrabind_untyped::tree::deep;
+use terrabind_untyped::tree::node::{ElementId, Form, Node};
+use terrabind_untyped::tree::repeat::Loop;
 
-use super::call::Function;
-use super::deep;
-use super::node::{ElementId, Form, Node};
 use super::reference::Reference;
-use super::repeat::Loop;
 use super::token::{Number, Token};
 
 /// Gives the value of an element. No message may hold a value, which could be a secret.

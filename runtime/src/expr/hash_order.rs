@@ -3,7 +3,7 @@
 //! No trait tells them from other iterators, so they are known by the name of their type, which also names what an
 //! adapter such as `map` wraps.
 
-use super::node::{Form, Node};
+use terrabind_untyped::tree::node::{Form, Node};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {

@@ -1,7 +1,8 @@
 //! The language's own named values, and the way out to raw HCL.
 
+use terrabind_untyped::tree::node::{Form, Node};
+
 use super::call::Call;
-use super::node::{Form, Node};
 use super::reference::Reference;
 use super::token::{Dynamic, Token};
 use super::types::Type;

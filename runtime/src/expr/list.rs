@@ -2,11 +2,12 @@
 
 use std::marker::PhantomData;
 
+use terrabind_untyped::tree::node::Node;
+use terrabind_untyped::tree::repeat::Loop;
+
 use super::arg::Arg;
 use super::map::Map;
-use super::node::Node;
 use super::reference::Reference;
-use super::repeat::Loop;
 use super::token::{Number, Token};
 use super::value::{self, IntoValue};
 

@@ -6,10 +6,11 @@ use std::marker::PhantomData;
 use std::str::Chars;
 use std::{iter, slice};
 
+use terrabind_untyped::tree::node::Node;
+
 use super::arg::{Arg, Unify};
 use super::list::List;
 use super::map::Map;
-use super::node::Node;
 use super::reference::Reference;
 use super::token::{Dynamic, Null, Number, Token};
 use super::value::{self, IntoValue};

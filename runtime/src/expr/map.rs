@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
+use terrabind_untyped::tree::layers::Collection;
+use terrabind_untyped::tree::merge::overlaid;
+use terrabind_untyped::tree::node::Node;
+
 use super::arg::{Arg, Optional};
 use super::entries::Entries;
-use super::layers::Collection;
 use super::list::List;
-use super::merge::overlaid;
-use super::node::Node;
 use super::reference::Reference;
 use super::token::{Number, Token};
 use super::value::{self, IntoValue};

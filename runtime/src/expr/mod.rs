@@ -1,38 +1,21 @@
-//! Values: the expression tree, and the typed tokens and collections over it.
+//! Values: the typed tokens and collections over the expression tree.
 
 pub mod arg;
-pub mod body;
 pub mod call;
-pub mod choice;
-pub mod convert;
-pub mod deep;
-pub mod document;
 pub mod entries;
 pub mod environment;
 pub mod evaluate;
 mod from;
 pub mod hash_order;
 pub mod language;
-pub mod layers;
 pub mod list;
 pub mod macros;
 pub mod map;
-pub mod member;
-mod merge;
-pub mod moment;
-pub mod node;
 pub mod object;
 pub mod operators;
-pub mod path;
-pub mod pattern;
-mod positions;
-pub mod provider;
-pub mod quantity;
 pub mod reference;
-pub mod repeat;
-pub mod rule;
-pub mod sharing;
 pub mod template;
 pub mod token;
 pub mod types;
+pub mod unchecked;
 pub mod value;

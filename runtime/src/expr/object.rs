@@ -1,7 +1,8 @@
 //! Object types that a program declares.
 
+use terrabind_untyped::tree::node::Node;
+
 use super::arg::{Arg, Optional};
-use super::node::Node;
 use super::reference::Reference;
 use super::types::Type;
 
@@ -89,9 +90,12 @@ macro_rules! object {
 
         $crate::__generated::reference!($name);
 
+        impl $crate::__generated::HasMembers for $name {
+            const MEMBERS: &[$crate::__generated::Member] = &[];
+        }
+
         impl $crate::__generated::Object for $name {
             type Builder = $crate::__generated::ReadOnly;
-            const MEMBERS: &[$crate::__generated::Member] = &[];
 
             fn wrap(node: $crate::__generated::Node) -> Self {
                 Self(node)

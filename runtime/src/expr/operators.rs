@@ -2,40 +2,13 @@
 
 use std::ops::{Add, Div, Mul, Neg, Not, Rem, Sub};
 
+use terrabind_untyped::tree::node::{Form, Node, Precedence};
+use terrabind_untyped::tree::operators::{binary, not};
+
 use super::arg::{Arg, Common, Unify};
-use super::node::{Form, Node, Operator, Precedence};
 use super::reference::Reference;
 use super::token::{Number, Scalar, Token};
 use super::value::IntoValue;
-
-fn binary(left: Node, symbol: &'static str, precedence: Precedence, right: Node) -> Node {
-    Node::of(Form::Binary(Operator { symbol, precedence }), [left, right])
-}
-
-pub fn and(left: Node, right: Node) -> Node {
-    binary(left, "&&", Precedence::And, right)
-}
-
-pub fn not(condition: Node) -> Node {
-    match (condition.form(), condition.parts()) {
-        (Some(Form::Binary(Operator { symbol: "==", precedence })), [left, right]) => {
-            binary(left.clone(), "!=", *precedence, right.clone())
-        }
-        _ => Node::of(Form::Unary('!'), [condition]),
-    }
-}
-
-pub fn is_null(value: Node) -> Node {
-    equals(value, Node::Null)
-}
-
-pub fn equals(left: Node, right: Node) -> Node {
-    binary(left, "==", Precedence::Equality, right)
-}
-
-pub fn has_items(collection: Node) -> Node {
-    binary(Node::call("length", [collection]), ">", Precedence::Comparison, Node::integer(0))
-}
 
 macro_rules! arithmetic {
     ($($trait:ident $method:ident $symbol:literal $precedence:ident;)*) => {$(

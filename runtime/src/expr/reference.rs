@@ -1,10 +1,11 @@
 //! What every token, collection and handle can do.
 
+use terrabind_untyped::tree::member::{self, HasMembers, Members};
+use terrabind_untyped::tree::node::{Class, NOT_SINGLE, Node};
+use terrabind_untyped::tree::operators;
+
 use super::arg::{Arg, Optional, Required};
 use super::evaluate;
-use super::member::{self, Members};
-use super::node::Node;
-use super::operators;
 use super::token::Token;
 use super::types::Type;
 use super::value::IntoValue;
@@ -95,20 +96,6 @@ pub trait Reference: IntoValue<Type = Self, Presence = Required> + Clone {
     }
 }
 
-pub(crate) const NOT_SINGLE: &str =
-    "a collection or an object is no single value; take a member, or use `functions::jsonencode`";
-
-/// The type that a reference's value is known to have in the engine.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[expect(missing_docs, reason = "these are the language's own words")]
-pub enum Class {
-    String,
-    Number,
-    Bool,
-    Structure,
-    Unknown,
-}
-
 /// A reference with a member table. Generated code implements it.
 // The compiler reports this trait for `Type` and `Reference`, whose blanket implementations lead to it.
 #[diagnostic::on_unimplemented(
@@ -116,11 +103,9 @@ pub enum Class {
     note = "name a type as plain Rust does, such as `String`, `Number` or `Vec<String>`; declare a struct with `object!`",
     note = "any value may be null, so a type needs no `Option`: give a default of `Null`"
 )]
-pub trait Object: IntoValue<Type = Self, Presence = Required> + Clone {
+pub trait Object: HasMembers + IntoValue<Type = Self, Presence = Required> + Clone {
     /// Its builder with all required arguments set, or [`ReadOnly`] if it has no builder.
     type Builder;
-    /// Its member table.
-    const MEMBERS: Members;
 
     /// Gives an expression this type.
     fn wrap(node: Node) -> Self;

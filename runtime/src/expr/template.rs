@@ -4,9 +4,10 @@
 
 use std::fmt::Display;
 
+use terrabind_untyped::tree::node::{Class, Form, Node};
+
 use super::arg::{Fits, Required, Satisfies};
-use super::node::{Form, Node};
-use super::reference::{Class, Reference};
+use super::reference::Reference;
 use super::token::{Dynamic, Token};
 use super::value::IntoValue;
 

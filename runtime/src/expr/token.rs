@@ -3,15 +3,15 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+pub use serde_json::Number;
+use terrabind_untyped::tree::layers::{Collection, Layers};
+use terrabind_untyped::tree::node::{Class, Form, Node};
+
 use super::arg::Arg;
 use super::evaluate;
-use super::layers::{Collection, Layers};
 use super::list::List;
-use super::node::{Form, Node};
-use super::reference::{Class, ReadOnly, Reference};
+use super::reference::{ReadOnly, Reference};
 use super::value::IntoValue;
-
-pub use serde_json::Number;
 
 /// A value of type `T` that may be known only once the engine runs.
 ///
@@ -54,11 +54,7 @@ impl Scalar for String {
     const CLASS: Class = Class::String;
 
     fn read(literal: &Node) -> Option<Self> {
-        match literal {
-            Node::Text(text) | Node::Number(text) => Some(text.to_string()),
-            Node::Bool(flag) => Some(flag.to_string()),
-            _ => None,
-        }
+        literal.scalar_text().map(str::to_owned)
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::layers::{Collection, Layers};
+use terrabind_untyped::tree::layers::{Collection, Layers};
+use terrabind_untyped::tree::node::Node;
+
 use super::list::List;
 use super::map::Map;
-use super::node::Node;
 use super::reference::{Object, Reference};
 use super::token::{Dynamic, Number, Token};
 

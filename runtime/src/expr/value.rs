@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use terrabind_untyped::tree::convert;
+use terrabind_untyped::tree::node::Node;
+
 use super::arg::{Arg, Optional, Required};
-use super::convert;
 use super::list::List;
 use super::map::Map;
-use super::node::Node;
 use super::reference::Reference;
 use super::token::{Dynamic, Null, Number, Token};
 

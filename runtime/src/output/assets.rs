@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::{fs, io};
 
+use terrabind_untyped::stack::{ASSETS_FOLDER, AssetCopy};
+
 use super::files::{Failure, blame, create_folder_like, replace};
 use crate::paths::{inside, physical};
-use crate::stack::{ASSETS_FOLDER, AssetCopy};
 
 /// Refuses an asset that contains the output folder, since it would then contain its own copy, and perhaps the state.
 pub fn check(root: &Path, assets: &[AssetCopy]) -> Result<(), Failure> {

@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::stack::ASSETS_FOLDER;
+
 use super::Format;
 use super::copy_record::{self, RECORD, Record, digest};
 use super::files::{Failure, blame, create_folder_like, remove, replace, sweep};
 use super::manifest::{MANIFEST, Placed, ROOT};
 use super::state_folder::{BACKEND_FILES, LocalPaths, backup_of};
 use crate::paths::{physical, relative};
-use crate::stack::ASSETS_FOLDER;
 use crate::{Finding, Stack, WarningKind};
 
 impl Stack {
@@ -37,13 +39,13 @@ impl Stack {
     /// # terrabind::Result::Ok(())
     /// ```
     pub fn copy_files(&mut self, folder: impl AsRef<Path>) {
-        self.copied_folders.push(folder.as_ref().to_owned());
+        self.data.copied_folders.push(folder.as_ref().to_owned());
     }
 }
 
 /// Fails if a copied folder is missing, as writing the output would.
 #[track_caller]
-pub fn check_folders(stack: &Stack) -> crate::Result<()> {
+pub fn check_folders(stack: &StackData) -> crate::Result<()> {
     super::blamed(stack.copied_folders.iter().try_for_each(|it| fs::read_dir(it).map(drop).map_err(blame(it))))
 }
 
@@ -59,7 +61,7 @@ pub struct Copies<'a> {
 struct Folder<'a> {
     path: PathBuf,
     /// The stack in this folder, or `None` if no stack uses the folder any more.
-    stack: Option<&'a Stack>,
+    stack: Option<&'a StackData>,
     /// The copies that the folder will hold, and in `stale` the earlier copies to remove.
     record: Record,
     stale: Record,
@@ -243,7 +245,7 @@ fn joined(records: &[&Record]) -> Record {
 }
 
 /// The paths that the engine and terrabind use for a stack in `folder`, which no copy may take.
-fn own_paths(stack: &Stack, folder: &Path) -> Result<HashSet<PathBuf>, Failure> {
+fn own_paths(stack: &StackData, folder: &Path) -> Result<HashSet<PathBuf>, Failure> {
     let mut names = vec![".terraform", ".terraform.lock.hcl", MANIFEST, RECORD, ASSETS_FOLDER];
     names.extend(BACKEND_FILES);
     // OpenTofu would read these in place of the output.

@@ -6,11 +6,11 @@ use std::path::{Component, Path};
 use std::{fs, io};
 
 use serde_json::Value;
+use terrabind_untyped::print::{self, HEADER};
+use terrabind_untyped::tree::node::Node;
 
 use super::files::{Changes, Failure, read_json};
 use crate::IntoValue;
-use crate::expr::node::Node;
-use crate::print::{self, HEADER};
 
 pub const RECORD: &str = "terrabind-copies.json";
 const FORMAT_VERSION: u64 = 1;

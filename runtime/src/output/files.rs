@@ -1,10 +1,10 @@
 //! Changing our own files in an output folder, and only those.
 
-use std::io::Write;
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use crate::print::{HEADER, Pieces};
+use terrabind_untyped::print::{HEADER, Pieces};
 
 /// The temporary name under which a file is written before it is renamed. One name is enough, since only one synthesis
 /// at a time works in a folder.

@@ -12,9 +12,9 @@ use super::files::{Changes, Failure, blame, sweep};
 use super::layout::Layout;
 use super::manifest::{self, Entry, MANIFEST, Placed};
 use super::state_folder::{self, BACKEND_FILES, LocalPaths, StateFolder};
-use super::{Format, Synthesized, assets, lock, privacy};
+use super::{Format, Synthesized, assets, lock, modules, privacy};
 use crate::stack::artifact::ARTIFACTS_FOLDER;
-use crate::{Error, Finding, Result, Severity, report};
+use crate::{Error, Finding, Result, Severity, report, review};
 
 /// Whether an engine runs in the output, or a configuration calls it as a module.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +28,7 @@ pub enum Role {
 #[track_caller]
 pub fn write(root: &Path, format: Format, role: Role, stacks: &[Placed], mut warnings: Vec<Finding>) -> Result<()> {
     let (mut made, mut problems) = (Vec::new(), Vec::new());
+    let all = Vec::from_iter(stacks.iter().map(|placed| placed.stack));
     for Placed { stack, folder, .. } in stacks {
         match Synthesized::of(stack, format, Some(&root.join(folder))) {
             Ok(mut one) => {
@@ -37,13 +38,14 @@ pub fn write(root: &Path, format: Format, role: Role, stacks: &[Placed], mut war
             Err(error) => problems.extend_from_slice(error.problems()),
         }
         if role == Role::Module {
-            problems.extend(stack.artifacts_in_module());
+            problems.extend(modules::artifacts(stack));
         }
-        problems.extend(stack.contested_names(stacks.iter().map(|placed| placed.stack)));
-        problems.extend(stack.impossible_arrivals(stacks.iter().map(|placed| placed.stack)));
+        problems.extend(stack.contested_names(&all));
+        problems.extend(stack.impossible_arrivals(&all));
     }
     let may_hold_secret = LazyCell::new(|| {
-        made.iter().any(|one| one.inventory.holds_secret) || stacks.iter().any(|placed| placed.stack.holds_secret())
+        made.iter().any(|one| one.inventory.holds_secret)
+            || stacks.iter().any(|placed| review::holds_secret(placed.stack))
     });
     let [problems, mut warnings] = [problems, warnings]
         .map(|findings| Vec::from_iter(findings.into_iter().map(|it| it.quotable_unless(*may_hold_secret))));
@@ -175,7 +177,7 @@ fn local_state(placed: &Placed, layout: &Layout, state_folder: Option<&StateFold
 fn replace_documents(
     changes: &mut Changes,
     folder: &Path,
-    wanted: Vec<(&str, crate::print::Pieces)>,
+    wanted: Vec<(&str, terrabind_untyped::print::Pieces)>,
 ) -> std::result::Result<(), Failure> {
     let possible = Format::ALL.into_iter().flat_map(Format::file_names).chain(BACKEND_FILES);
     let stale = Vec::from_iter(possible.filter(|name| wanted.iter().all(|(own, _)| own != name)));

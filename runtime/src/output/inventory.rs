@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::{Map, Value, json};
+use terrabind_untyped::print::expression;
+use terrabind_untyped::synth::document::{Block, Item};
+use terrabind_untyped::tree::node::Node;
 
 use super::Format;
-use crate::expr::node::Node;
 use crate::expr::token::Scalar;
-use crate::print::expression;
-use crate::synth::document::{Block, Item};
 
 /// A backend's setting stays out of the manifest if its name ends in one of these.
 const CREDENTIALS: [&str; 10] =

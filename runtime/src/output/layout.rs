@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde_json::Value;
+use terrabind_untyped::StackData;
+use terrabind_untyped::tree::path::is_identifier;
 
 use super::files::{Failure, blame, read_json};
 use super::manifest::{FORMAT_VERSION, MANIFEST, Placed, ROOT};
 use super::migration::{Migration, workspaces};
 use super::state_folder::{LocalPaths, StateFolder};
-use crate::expr::path::is_identifier;
 use crate::paths::physical;
-use crate::{Finding, Stack, WarningKind};
+use crate::{Finding, WarningKind};
 
 /// The file that the engine writes when it cannot save a state.
 const ERRORED_STATE: &str = "errored.tfstate";
@@ -69,7 +70,7 @@ impl Layout {
 
     /// The folder of a stack in an app. A stack that has been run in the root folder stays there, since its state may
     /// name files there.
-    pub fn folder_in_app(&self, stack: &Stack) -> String {
+    pub fn folder_in_app(&self, stack: &StackData) -> String {
         let was_in_root = self.earlier.get(ROOT).is_some_and(|earlier| stack.names().any(|name| name == earlier));
         let paths = LocalPaths::default_in(&self.root);
         let was_run = || [self.root.join(".terraform"), paths.state, paths.workspaces].iter().any(|it| it.exists());

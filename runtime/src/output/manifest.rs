@@ -4,17 +4,20 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::link::Read;
+use terrabind_untyped::print::json::push_string;
+use terrabind_untyped::print::{self, HEADER};
+use terrabind_untyped::stack::ASSETS_FOLDER;
+use terrabind_untyped::stack::arrivals::Arrival;
+use terrabind_untyped::stack::declaration::Declaration;
+use terrabind_untyped::stack::recipe::{Binary, Content};
+use terrabind_untyped::tree::node::Node;
+
 use super::state_folder::{LocalPaths, StateFolder, backend_file_name};
 use super::{Format, Layout, Synthesized};
-use crate::expr::node::Node;
 use crate::paths::{physical, relative};
-use crate::print::json::push_string;
-use crate::print::{self, HEADER};
-use crate::stack::ASSETS_FOLDER;
-use crate::stack::arrivals::Arrival;
-use crate::stack::artifact::{Binary, Content};
-use crate::stack::declaration::Declaration;
-use crate::{Finding, IntoValue, SourceState, Stack, WarningKind};
+use crate::{Finding, IntoValue, SourceState, WarningKind};
 
 pub const MANIFEST: &str = "terrabind-manifest.json";
 pub const FORMAT_VERSION: u64 = 2;
@@ -23,27 +26,11 @@ pub const ROOT: &str = ".";
 
 /// A stack, and its place in the output.
 pub struct Placed<'a> {
-    pub stack: &'a Stack,
+    pub stack: &'a StackData,
     /// Relative to the root of the output.
     pub folder: &'a str,
     pub depends_on: &'a [String],
     pub reads: &'a [Read],
-}
-
-/// An output of another stack, and the variable that gets its value.
-pub struct Read {
-    pub stack: String,
-    pub output: String,
-    pub variable: String,
-    pub path: String,
-    /// The expression that `path` describes.
-    pub value: Node,
-    /// The addresses of the managed resources and module calls that the value comes from.
-    pub origins: Vec<String>,
-    /// Whether a provider's configuration in the reader may depend on the value.
-    pub configures_provider: bool,
-    /// Whether a data source in the reader may depend on the value.
-    pub is_looked_up: bool,
 }
 
 /// What the manifest says of one stack.

@@ -11,6 +11,7 @@ mod lock;
 mod manifest;
 mod migration;
 mod modules;
+mod part;
 mod privacy;
 mod state_folder;
 mod synthesized;
@@ -18,17 +19,21 @@ mod synthesized;
 use std::panic::Location;
 use std::path::Path;
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::print::{self, Piece, Printed};
+use terrabind_untyped::synth::Survey;
+use terrabind_untyped::synth::document::Block;
+use terrabind_untyped::synth::outline::Top;
+use terrabind_untyped::tree::deep;
+use terrabind_untyped::tree::node::Node;
+
 pub use self::folder::{Role, blamed, write};
 pub use self::layout::Layout;
-pub use self::manifest::{Placed, Read};
+pub use self::manifest::Placed;
+use self::part::lower_part;
+pub use self::part::value_to_json;
 use self::synthesized::Synthesized;
-use crate::expr::deep;
-use crate::expr::node::Node;
-use crate::print::{self, Piece, Printed};
-use crate::synth::Survey;
-use crate::synth::document::Block;
-use crate::synth::outline::Top;
-use crate::{Error, Finding, IntoValue, Reference, Result, Stack, review, synth};
+use crate::{Error, Finding, IntoValue, Reference, Result, Stack};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -63,6 +68,12 @@ impl Format {
     fn print_alone(self, block: Block) -> String {
         self.print(Piece { comment: None, after: None, is_last: true }, [block].into_iter()).text.joined()
     }
+}
+
+/// The findings about `stack` that can be allowed and need no output folder.
+#[track_caller]
+pub fn warnings(stack: &StackData) -> Result<Vec<Finding>> {
+    Ok(Synthesized::of(stack, Format::Json, None)?.warnings)
 }
 
 impl Stack {
@@ -118,7 +129,7 @@ impl Stack {
     /// Findings that depend on the output folder are left out.
     #[track_caller]
     pub fn warnings(&self) -> Result<Vec<Finding>> {
-        Ok(Synthesized::of(self, Format::Json, None)?.warnings)
+        warnings(&self.data)
     }
 
     /// The block of one element, as a JSON document.
@@ -137,64 +148,48 @@ impl Stack {
     #[track_caller]
     pub fn render(&self, value: impl IntoValue) -> Result<String> {
         let (value, site) = (value.node(), Location::caller());
-        synth::lower_part(self, None, &value, |_, lowering| print::expression::to_string(&lowering.value(&value, site)))
+        lower_part(&self.data, None, &value, |_, lowering| print::expression::to_string(&lowering.value(&value, site)))
     }
 
     #[track_caller]
     fn text(&self, format: Format) -> Result<String> {
-        let made = Synthesized::of(self, format, None)?;
+        let made = Synthesized::of(&self.data, format, None)?;
         Error::if_any(&made.warnings)?;
         Ok(made.main.text.joined())
     }
 
-    /// Whether the source lines that declare this stack may contain a literal secret. In doubt, the answer is yes.
-    pub(crate) fn holds_secret(&self) -> bool {
-        struct HoldsSecret(bool);
-        let mut bodies = self.declarations.iter().map(|element| &*element.body).chain([&*self.settings]);
-        let mut overrides = self.declarations.iter().flat_map(|element| &element.overrides).chain(&self.overrides);
-        // Only the block that an override is applied to tells whether the schema marks its member as sensitive.
-        let in_output =
-            || synth::tops(self).iter().flat_map(Top::with_inner).any(|top| review::holds_secret(&top.body));
-        let mut judge =
-            || bodies.any(review::holds_secret) || overrides.any(review::override_holds_secret) || in_output();
-        self.remembered(|| HoldsSecret(judge())).0
-    }
-
-    /// A value as the JSON of an argument.
-    #[track_caller]
-    pub(crate) fn value_to_json(&self, value: &Node) -> Result<String> {
-        let site = Location::caller();
-        synth::lower_part(self, None, value, |_, lowering| print::json::argument(&lowering.value(value, site)))
-    }
-
     #[track_caller]
     fn write(&self, root: &Path, format: Format, role: Role) -> Result<()> {
-        let portable = (role == Role::Module).then(|| modules::as_module(self));
-        let alone =
-            Placed { stack: portable.as_ref().unwrap_or(self), folder: manifest::ROOT, depends_on: &[], reads: &[] };
+        let portable = (role == Role::Module).then(|| modules::as_module(&self.data));
+        let alone = Placed {
+            stack: portable.as_ref().unwrap_or(&self.data),
+            folder: manifest::ROOT,
+            depends_on: &[],
+            reads: &[],
+        };
         write(root, format, role, &[alone], Vec::new())
     }
 
     /// The index and block of each element that has one, as JSON.
     #[track_caller]
     pub(crate) fn element_texts(&self) -> Result<Vec<(usize, String)>> {
-        let (survey, tops, _) = Survey::of(self)?;
-        let (all, mut lowering) = (tops.iter().flat_map(Top::with_inner), survey.lowering(self));
+        let (survey, tops, _) = Survey::of(&self.data).map_err(Error::of)?;
+        let (all, mut lowering) = (tops.iter().flat_map(Top::with_inner), survey.lowering(&self.data));
         let texts = all.filter_map(|top| Some((top.element?.0, Format::Json.print_alone(lowering.top(top)))));
         let texts = deep::with_room(survey.levels, || texts.collect())?;
-        survey.judge(&lowering).map(|()| texts)
+        Error::if_any(&survey.problems(&lowering)).map(|()| texts)
     }
 
     #[track_caller]
     fn element_text(&self, element: &impl Reference, format: Format) -> Result<String> {
         struct Verdict(Result<()>);
-        self.remembered(|| Verdict(self.warnings().and_then(|findings| Error::if_any(&findings)))).0.clone()?;
-        let index = self.own_index(&element.node());
+        self.data.remembered(|| Verdict(self.warnings().and_then(|findings| Error::if_any(&findings)))).0.clone()?;
+        let index = self.data.own_index(&element.node());
         let text =
-            synth::lower_part(self, index, &Node::Unset, |top, lowering| Some(format.print_alone(lowering.top(&top?))));
+            lower_part(&self.data, index, &Node::Unset, |top, lowering| Some(format.print_alone(lowering.top(&top?))));
         match text? {
             Some(text) => Ok(text),
-            None => Err(Error::here(self.subject(), "this is no element with a block of its own here")),
+            None => Err(Error::here(self.data.subject(), "this is no element with a block of its own here")),
         }
     }
 }

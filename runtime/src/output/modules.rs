@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use terrabind_untyped::stack::declaration::Declaration;
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::Key;
+use terrabind_untyped::tree::node::Node;
+use terrabind_untyped::{StackData, synth};
+
 use super::files::configuration;
-use crate::expr::body::Key;
-use crate::expr::node::Node;
 use crate::paths::{physical, relative};
-use crate::stack::declaration::Declaration;
-use crate::stack::grammar;
 use crate::storage::Storage;
-use crate::{Engine, Finding, Kind, Stack, WarningKind, synth};
+use crate::{Engine, Finding, Kind, WarningKind};
 
 fn local_source(module: &Declaration) -> Option<&str> {
     let source = module.body.meta("source").and_then(Node::as_text).filter(|_| module.kind == Kind::Module)?;
@@ -18,13 +20,13 @@ fn local_source(module: &Declaration) -> Option<&str> {
 }
 
 /// The `copy_files` folder that contains the folder `module`, if any does.
-fn copied_folder_of(stack: &Stack, module: &Path) -> Option<PathBuf> {
+fn copied_folder_of(stack: &StackData, module: &Path) -> Option<PathBuf> {
     stack.copied_folders.iter().flat_map(|folder| physical(folder)).find(|folder| module.starts_with(folder))
 }
 
 /// A copy of the stack in which the sources of local modules are relative to `folder`. `None` if the stack has no local
 /// module.
-pub fn relocated(stack: &Stack, folder: &Path) -> std::io::Result<Option<Stack>> {
+pub fn relocated(stack: &StackData, folder: &Path) -> std::io::Result<Option<StackData>> {
     let mut copy = None;
     for (index, module) in stack.declarations.iter().enumerate() {
         if let Some(source) = local_source(module) {
@@ -40,13 +42,25 @@ pub fn relocated(stack: &Stack, folder: &Path) -> std::io::Result<Option<Stack>>
 }
 
 /// A copy of the stack for others to call, whose providers are those of the calling engine's own registry.
-pub fn as_module(stack: &Stack) -> Stack {
+pub fn as_module(stack: &StackData) -> StackData {
     let mut copy = stack.validated();
     copy.is_module = true;
     copy
 }
 
-pub fn warnings<'a>(stack: &'a Stack) -> Vec<Finding> {
+/// An error for each artifact of a stack that is written as a module. The command gives artifacts only to the
+/// stacks that it runs.
+pub fn artifacts(stack: &StackData) -> impl Iterator<Item = Finding> {
+    let message =
+        "a module cannot have a binary or a zip; make it in the calling stack, and pass its path as a variable";
+    stack
+        .declarations
+        .iter()
+        .filter(|it| it.recipe.is_some())
+        .map(move |it| Finding::new(stack.subject(), message, it.site))
+}
+
+pub fn warnings<'a>(stack: &'a StackData) -> Vec<Finding> {
     let modules = Vec::from_iter(stack.declarations.iter().filter(|it| it.kind == Kind::Module));
     if modules.is_empty() {
         return Vec::new();
@@ -72,7 +86,7 @@ pub fn warnings<'a>(stack: &'a Stack) -> Vec<Finding> {
 /// Nearly all modules write a provider's source without a host, which means the registry of the engine that runs.
 /// Dropping the host in the stack too would hand existing resources to another provider configuration, so that is left
 /// to the user.
-fn other_registry(stack: &Stack, modules: &[&Declaration]) -> Option<Vec<Finding>> {
+fn other_registry(stack: &StackData, modules: &[&Declaration]) -> Option<Vec<Finding>> {
     let chosen = || match Path::new(&env::var_os("TERRABIND_ENGINE")?).file_stem()?.to_str()? {
         name if name.contains("tofu") => Some(Engine::OpenTofu),
         name => name.contains("terraform").then_some(Engine::Terraform),

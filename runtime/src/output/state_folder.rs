@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde_json::{Value, json};
+use terrabind_untyped::StackData;
+use terrabind_untyped::print::HEADER;
 
 use super::files::{Failure, blame, configuration, replace};
-use crate::Stack;
 use crate::paths::{physical, relative};
-use crate::print::HEADER;
 use crate::storage::Storage;
 
 /// The names of the file that points the engine at the state folder. The first is for a stack without a backend, and
@@ -33,7 +33,7 @@ impl LocalPaths {
 
     /// The paths that the stack declares, for an engine that runs in `folder`. `None` unless the backend is local and
     /// its paths are known without the engine.
-    pub fn declared(stack: &Stack, folder: &Path) -> Option<Self> {
+    pub fn declared(stack: &StackData, folder: &Path) -> Option<Self> {
         let storage = Storage::of(stack);
         if storage.kind != "local" || copies_a_backend(stack) {
             return None;
@@ -71,7 +71,7 @@ pub fn backup_of(state: &Path) -> PathBuf {
 
 /// Whether a copied file seems to declare a backend. The runtime cannot parse HCL, so this only matches text. If the
 /// answer is wrong, the command stops the run.
-fn copies_a_backend(stack: &Stack) -> bool {
+fn copies_a_backend(stack: &StackData) -> bool {
     let files = stack.copied_folders.iter().flat_map(|folder| configuration(folder));
     files.flat_map(fs::read_to_string).any(|text| {
         let opens_one = |line: &str| line.starts_with("backend \"") || line.starts_with("cloud {");
@@ -147,7 +147,7 @@ impl StateFolder {
     }
 }
 
-pub fn backend_file_name(stack: &Stack) -> &'static str {
+pub fn backend_file_name(stack: &StackData) -> &'static str {
     BACKEND_FILES[usize::from(Storage::of(stack).is_declared)]
 }
 

@@ -2,15 +2,17 @@
 
 use std::path::Path;
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::print::{HEADER, Piece, Printed};
+use terrabind_untyped::synth::document::Block;
+use terrabind_untyped::synth::outline::Top;
+use terrabind_untyped::synth::{Lowering, Survey};
+use terrabind_untyped::tree::deep;
+
 use super::inventory::Inventory;
 use super::{Format, copy, modules};
-use crate::expr::deep;
-use crate::print::{HEADER, Piece, Printed};
 use crate::review::{self, Review};
-use crate::synth::document::Block;
-use crate::synth::outline::Top;
-use crate::synth::{Lowering, Survey};
-use crate::{Finding, Kind, Result, Stack};
+use crate::{Error, Finding, Kind, Result};
 
 /// The fewest blocks in one share of the work. Fewer are not worth a thread.
 const LEAST_SHARE: usize = 500;
@@ -28,11 +30,11 @@ pub struct Synthesized {
 
 impl Synthesized {
     #[track_caller]
-    pub fn of(stack: &Stack, format: Format, folder: Option<&Path>) -> Result<Self> {
+    pub fn of(stack: &StackData, format: Format, folder: Option<&Path>) -> Result<Self> {
         let relocated = folder.map(|folder| modules::relocated(stack, folder)).transpose()?.flatten();
         let (of_modules, stack) = (modules::warnings(stack), relocated.as_ref().unwrap_or(stack));
         copy::check_folders(stack)?;
-        let (survey, tops, warnings) = Survey::of(stack)?;
+        let (survey, tops, warnings) = Survey::of(stack).map_err(Error::of)?;
         let worker = || Worker {
             review: Review::of(stack, &tops, folder),
             lowering: survey.lowering(stack),
@@ -64,7 +66,7 @@ impl Synthesized {
         let (main, query) = (document(main)?, (!queries.is_empty()).then(|| document(queries)).transpose()?);
 
         let Worker { review, lowering, inventory } = all;
-        survey.judge(&lowering)?;
+        Error::if_any(&survey.problems(&lowering))?;
         let warnings = [warnings, deep::with_room(survey.levels, || review.finish(&lowering))?, of_modules].concat();
         Ok(Self { main, query, inventory, warnings })
     }
@@ -91,7 +93,7 @@ impl<'a> Worker<'a> {
             let block = self.lowering.top(top);
             self.inventory.add(&block);
             self.inventory.holds_secret =
-                self.inventory.holds_secret || top.with_inner().any(|top| review::holds_secret(&top.body));
+                self.inventory.holds_secret || top.with_inner().any(|top| review::block_holds_secret(&top.body));
             block
         });
         format.print(piece, blocks)

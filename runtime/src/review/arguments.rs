@@ -2,19 +2,21 @@
 
 use std::fmt::Display;
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::stack::declaration::{Declaration, Repetition};
+use terrabind_untyped::tree::body::{Body, Entry, Site};
+use terrabind_untyped::tree::layers::Collection;
+use terrabind_untyped::tree::member::Nesting;
+use terrabind_untyped::tree::node::{Form, Node};
+
 use super::kinds::Kinds;
 use super::sources::Sources;
 use super::{pasted, secrets};
-use crate::expr::body::{Body, Entry, Site};
-use crate::expr::layers::Collection;
-use crate::expr::member::Nesting;
-use crate::expr::node::{Form, Node};
-use crate::stack::declaration::{Declaration, Repetition};
-use crate::{Finding, Kind, Stack, WarningKind};
+use crate::{Finding, Kind, WarningKind};
 
 /// Finds the references of the wrong kind from `readers` into other stacks. It needs the stacks from before linking,
 /// which replaces those references with outputs of a state.
-pub fn between<'a>(readers: impl Iterator<Item = &'a Stack>, all: &'a [Stack]) -> Vec<Finding> {
+pub fn between<'a>(readers: impl Iterator<Item = &'a StackData>, all: &'a [StackData]) -> Vec<Finding> {
     let Some(first) = all.first() else { return Vec::new() };
     let mut walk = Arguments { is_between_stacks: true, ..Arguments::new(first, all) };
     let is_plain = |it: &&Declaration| it.overrides.is_empty() && it.body.values().all(|it| it.check_limits().is_ok());
@@ -26,7 +28,7 @@ pub fn between<'a>(readers: impl Iterator<Item = &'a Stack>, all: &'a [Stack]) -
 }
 
 pub struct Arguments<'a> {
-    stack: &'a Stack,
+    stack: &'a StackData,
     is_between_stacks: bool,
     sources: Sources<'a>,
     kinds: Kinds<'a>,
@@ -35,7 +37,7 @@ pub struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
-    pub fn of(stack: &'a Stack) -> Self {
+    pub fn of(stack: &'a StackData) -> Self {
         Self::new(stack, std::slice::from_ref(stack))
     }
 
@@ -51,7 +53,7 @@ impl<'a> Arguments<'a> {
         self.warnings
     }
 
-    fn new(stack: &'a Stack, all: &'a [Stack]) -> Self {
+    fn new(stack: &'a StackData, all: &'a [StackData]) -> Self {
         let (sources, kinds) = (Sources::new(all), Kinds::new(all));
         Self { stack, is_between_stacks: false, sources, kinds, path: Vec::new(), warnings: Vec::new() }
     }

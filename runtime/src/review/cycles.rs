@@ -3,13 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::stack::declaration::{Declaration, Placement};
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::synth::Mention;
+use terrabind_untyped::synth::outline::Top;
+use terrabind_untyped::tree::body::{Key, Site};
+
 use super::Place;
-use crate::expr::body::{Key, Site};
-use crate::stack::declaration::{Declaration, Placement};
-use crate::stack::grammar;
-use crate::synth::Mention;
-use crate::synth::outline::Top;
-use crate::{Finding, Kind, Stack, WarningKind};
+use crate::{Finding, Kind, WarningKind};
 
 /// The implied references from elements that name no provider configuration to their provider's default configuration.
 pub fn default_providers(tops: &[Top<'_>]) -> Vec<Mention> {
@@ -132,7 +134,7 @@ fn each_cycle<'a>(edges: &[Vec<Edge<'a>>], mut report: impl FnMut(Vec<(usize, &'
     }
 }
 
-fn warning(stack: &Stack, cycle: &[(usize, &Mention)], is_final: bool) -> Option<Finding> {
+fn warning(stack: &StackData, cycle: &[(usize, &Mention)], is_final: bool) -> Option<Finding> {
     let (earlier, later) = cycle.split_at((0..cycle.len()).min_by_key(|at| cycle[*at].0)?);
     let mut message = "its references lead back to it, so the engine cannot tell what comes first:".to_owned();
     for &(from, mention) in later.iter().chain(earlier) {
@@ -147,7 +149,7 @@ fn warning(stack: &Stack, cycle: &[(usize, &Mention)], is_final: bool) -> Option
 
 /// Whether the engine is sure to refuse this element's reference to itself. The engines notice such a reference in a
 /// resource only when they evaluate an instance, and there may be no instance.
-fn refuses_itself(stack: &Stack, element: &Declaration) -> bool {
+fn refuses_itself(stack: &StackData, element: &Declaration) -> bool {
     let enabled = element.body.meta("lifecycle").and_then(|it| it.part_named("enabled")).unwrap_or_default();
     let is_overridden = !element.overrides.is_empty() || !stack.overrides.is_empty();
     let may_be_absent = element.is_repeated() || enabled.is_set() || is_overridden;

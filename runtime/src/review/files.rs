@@ -6,10 +6,11 @@
 use std::fs;
 use std::path::{Component, Path};
 
+use terrabind_untyped::synth::outline::Top;
+use terrabind_untyped::tree::node::{Form, Node};
+
 use super::Place;
 use super::sources::Sources;
-use crate::expr::node::{Form, Node};
-use crate::synth::outline::Top;
 use crate::{Finding, WarningKind};
 
 /// What starts a wildcard in a pattern of `fileset`. It also stands for the part of a path that only the engine knows.

@@ -5,12 +5,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::stack::declaration::Declaration;
+use terrabind_untyped::tree::body::{Body, Key};
+use terrabind_untyped::tree::member::{Member, Presence};
+use terrabind_untyped::tree::rule::Format;
+
 use super::sources::Source;
-use crate::Stack;
-use crate::expr::body::{Body, Key};
-use crate::expr::member::{Member, Presence};
-use crate::expr::rule::Format;
-use crate::stack::declaration::Declaration;
 
 /// Words that say what a thing is for, not what it is.
 const ROLES: [&str; 14] = [
@@ -49,7 +50,7 @@ enum Mistake {
 }
 
 pub struct Kinds<'a> {
-    stacks: &'a [Stack],
+    stacks: &'a [StackData],
     /// The types of all elements, once they are needed.
     types: Option<HashSet<&'static str>>,
     /// Cached verdicts, keyed by four memory addresses: of the argument, of its element's type name, of the attribute,
@@ -58,7 +59,7 @@ pub struct Kinds<'a> {
 }
 
 impl<'a> Kinds<'a> {
-    pub fn new(stacks: &'a [Stack]) -> Self {
+    pub fn new(stacks: &'a [StackData]) -> Self {
         Self { stacks, types: None, verdicts: HashMap::new() }
     }
 

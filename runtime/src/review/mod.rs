@@ -12,14 +12,16 @@ mod sources;
 
 use std::path::Path;
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::synth::Lowering;
+use terrabind_untyped::synth::outline::Top;
+
 use self::arguments::Arguments;
 pub use self::arguments::between;
 use self::rules::Rules;
 pub use self::rules::breaches;
-pub use self::secrets::{is_in_block as holds_secret, is_in_override as override_holds_secret};
-use crate::synth::Lowering;
-use crate::synth::outline::Top;
-use crate::{Finding, Stack};
+pub use self::secrets::{is_in_block as block_holds_secret, is_in_stack as holds_secret};
+use crate::Finding;
 
 pub struct Review<'a> {
     place: Place<'a>,
@@ -33,13 +35,13 @@ pub struct Review<'a> {
 /// A stack, and the folder that it is written to, if that is known.
 #[derive(Clone, Copy)]
 struct Place<'a> {
-    stack: &'a Stack,
+    stack: &'a StackData,
     folder: Option<&'a Path>,
 }
 
 impl<'a> Review<'a> {
     /// Starts a review. `tops` must have their overrides applied, and be within the limits of depth and size.
-    pub fn of(stack: &'a Stack, tops: &'a [Top<'a>], folder: Option<&'a Path>) -> Self {
+    pub fn of(stack: &'a StackData, tops: &'a [Top<'a>], folder: Option<&'a Path>) -> Self {
         let place = Place { stack, folder };
         Self { place, tops, rules: Rules::new(place, tops), arguments: Arguments::of(stack), warnings: Vec::new() }
     }

@@ -1,15 +1,17 @@
 //! Warns about a `moved` whose old address has a wrong type. The engine ignores such a move, and destroys the old
 //! resource.
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::stack::statement::type_in;
+use terrabind_untyped::synth::outline::Top;
+use terrabind_untyped::tree::node::Node;
+
 use super::kinds::noun;
-use crate::expr::node::Node;
-use crate::stack::refactor::type_in;
-use crate::synth::outline::Top;
-use crate::{Finding, Stack, WarningKind};
+use crate::{Finding, WarningKind};
 
 /// The warning for `top`, if it is a `moved` between two types that looks like a mistake. Few providers can move a
 /// resource to another type, and then mostly to a later version of the same type.
-pub fn finding(stack: &Stack, top: &Top) -> Option<Finding> {
+pub fn finding(stack: &StackData, top: &Top) -> Option<Finding> {
     if top.keyword != "moved" {
         return None;
     }

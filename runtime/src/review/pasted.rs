@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use crate::Stack;
-use crate::stack::declaration::Declaration;
+use terrabind_untyped::StackData;
+use terrabind_untyped::stack::declaration::Declaration;
 
 /// The references that the language itself provides.
 const BUILT_IN: [&str; 6] =
     ["each.key", "each.value", "count.index", "path.module", "path.root", "terraform.workspace"];
 
 /// The advice for a text in which a `${..}` names an element of the stack.
-pub fn advice(stack: &Stack, text: &str) -> Option<String> {
+pub fn advice(stack: &StackData, text: &str) -> Option<String> {
     struct Addresses(HashSet<String>);
     let mut expressions = text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)).peekable();
     expressions.peek()?;

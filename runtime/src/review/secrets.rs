@@ -1,12 +1,15 @@
 //! Secrets that are written out. A schema's `sensitive` is not enough: it is also on user names and certificates, and
 //! providers leave it off their own credentials.
 
+use terrabind_untyped::stack::declaration::Declaration;
+use terrabind_untyped::stack::rewrite::Override;
+use terrabind_untyped::synth::outline::Top;
+use terrabind_untyped::tree::body::{Body, Entry};
+use terrabind_untyped::tree::node::{Form, Node};
+use terrabind_untyped::{StackData, synth};
+
 use super::sources::Sources;
 use crate::Kind;
-use crate::expr::body::{Body, Entry};
-use crate::expr::node::{Form, Node};
-use crate::stack::declaration::Declaration;
-use crate::stack::rewrite::Override;
 
 pub const ADVICE: &str = "a secret is written out here, for all who can read the program or its output; take it from a \
     sensitive variable with no default, or from a store of secrets";
@@ -112,13 +115,24 @@ pub fn has_login(text: &str) -> bool {
     in_urls.chain(in_settings).any(|password| !is_stand_in(password) && !password.contains(['$', '\n']))
 }
 
+/// Whether the source lines that declare `stack` may contain a literal secret. In doubt, the answer is yes.
+pub fn is_in_stack(stack: &StackData) -> bool {
+    struct HoldsSecret(bool);
+    let mut bodies = stack.declarations.iter().map(|element| &*element.body).chain([&*stack.settings]);
+    let mut overrides = stack.declarations.iter().flat_map(|element| &element.overrides).chain(&stack.overrides);
+    // Only the block that an override is applied to tells whether the schema marks its member as sensitive.
+    let in_output = || synth::tops(stack).iter().flat_map(Top::with_inner).any(|top| is_in_block(&top.body));
+    let mut judge = || bodies.any(is_in_block) || overrides.any(is_in_override) || in_output();
+    stack.remembered(|| HoldsSecret(judge())).0
+}
+
 /// Whether a block may hold a literal secret, so that no line of it should be shown. In doubt, the answer is yes.
 pub fn is_in_block(body: &Body) -> bool {
     is_in_entries(body) || Node::descendants(body.values()).any(is_in_part)
 }
 
 /// Whether an override may hold a literal secret, judged by its path and value alone, since it may fit no block.
-pub fn is_in_override(one: &Override) -> bool {
+fn is_in_override(one: &Override) -> bool {
     let is_under_secret = one.path.split(['.', '[']).any(|name| may_be_under(name, None));
     (is_under_secret && has_text(&one.value)) || Node::descendants([&one.value]).any(is_in_part)
 }

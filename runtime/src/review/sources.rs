@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 
-use crate::expr::member::{self, Member};
-use crate::expr::node::{Form, Node};
-use crate::stack::declaration::Declaration;
-use crate::{Kind, Stack};
+use terrabind_untyped::StackData;
+use terrabind_untyped::stack::declaration::Declaration;
+use terrabind_untyped::tree::member::{self, Member};
+use terrabind_untyped::tree::node::{Form, Node};
+
+use crate::Kind;
 
 /// An instance of a resource or data source, or one of its own attributes.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
-    pub stack: &'a Stack,
+    pub stack: &'a StackData,
     pub element: &'a Declaration,
     pub attribute: Option<&'static Member>,
 }
@@ -24,7 +26,7 @@ const MAX_SOURCES: usize = 8;
 const MAX_STEPS: usize = 8;
 
 pub struct Sources<'a> {
-    stacks: &'a [Stack],
+    stacks: &'a [StackData],
     /// The collection that each loop variable is an item of.
     collections: HashMap<usize, &'a Node>,
     /// Cached results for the values that can be reached many times, by node identity.
@@ -32,7 +34,7 @@ pub struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(stacks: &'a [Stack]) -> Self {
+    pub fn new(stacks: &'a [StackData]) -> Self {
         Self { stacks, collections: HashMap::new(), known: HashMap::new() }
     }
 
@@ -94,9 +96,9 @@ impl<'a> Sources<'a> {
         self.given(reference, Kind::Local, "value").or_else(|| self.given(reference, Kind::Variable, "default"))
     }
 
-    fn element(&self, reference: &Node) -> Option<(&'a Stack, &'a Declaration)> {
+    fn element(&self, reference: &Node) -> Option<(&'a StackData, &'a Declaration)> {
         let Form::Element(id) = reference.form()? else { return None };
-        Stack::declaring(self.stacks, id)
+        StackData::declaring(self.stacks, id)
     }
 
     /// An argument of the element that `reference` is.

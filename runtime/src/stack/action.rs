@@ -1,14 +1,13 @@
 //! Triggers, which say at which events in a resource's life an action runs.
 
+use terrabind_untyped::stack::grammar::{self, CALLER};
+use terrabind_untyped::tree::body::Body;
+use terrabind_untyped::tree::node::Node;
+
 use super::element::Element;
-use super::grammar;
 use super::kinds::Action;
 use super::meta::this;
-use crate::expr::body::Body;
-use crate::expr::node::Node;
 use crate::{Arg, Optional, Reference, Token, Type};
-
-pub const CALLER: &str = "caller";
 
 /// A moment in a resource's life at which actions can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

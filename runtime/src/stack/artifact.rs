@@ -3,11 +3,15 @@
 use std::panic::Location;
 use std::sync::Arc;
 
-use super::declaration::{Declaration, Kind};
-use super::{AssetCopy, Stack, grammar};
-use crate::expr::body::{Body, Site};
-use crate::expr::layers::Layers;
-use crate::expr::node::Node;
+use serde_json::json;
+use terrabind_untyped::stack::declaration::{Declaration, Kind};
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::stack::recipe::{Binary, Content, Recipe};
+use terrabind_untyped::tree::body::{Body, Site};
+use terrabind_untyped::tree::layers::Layers;
+use terrabind_untyped::tree::node::Node;
+
+use super::Stack;
 use crate::{Finding, IntoValue, Reference, Token, Type};
 
 /// The folder beside the configuration in which the command puts what it has built.
@@ -39,62 +43,17 @@ impl Artifact {
     }
 }
 
-/// What an artifact is made from.
-#[derive(Clone)]
-pub struct Recipe {
-    /// The name of the binary or the asset.
-    pub name: String,
-    pub binary: Option<Binary>,
-    /// The zip's entries, each with its name within the zip. `None` for a binary that is not zipped.
-    pub zip: Option<Vec<(String, Content)>>,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub struct Binary {
-    pub package: Option<String>,
-    pub builder: Vec<String>,
-    pub target: Option<String>,
-    pub profile: String,
-    pub features: Vec<String>,
-    pub has_default_features: bool,
-}
-
-#[derive(Clone)]
-pub enum Content {
-    Binary,
-    #[cfg_attr(not(feature = "assets"), expect(dead_code))]
-    Asset(Arc<AssetCopy>),
-}
-
-impl Recipe {
-    /// A text that is the same for two recipes only if they make the same file.
-    fn description(&self) -> String {
-        let binary =
-            self.binary.as_ref().map(|Binary { package, builder, target, profile, features, has_default_features }| {
-                serde_json::json!([package, builder, target, profile, features, has_default_features])
-            });
-        let entry = |(name, content): &(String, Content)| match content {
-            Content::Binary => serde_json::json!([name]),
-            Content::Asset(asset) => serde_json::json!([name, asset.name, asset.hash]),
-        };
-        serde_json::json!([self.name, binary, self.zip.as_ref().map(|zip| Vec::from_iter(zip.iter().map(entry)))])
-            .to_string()
-    }
-
-    pub fn assets(&self) -> impl Iterator<Item = &AssetCopy> {
-        self.zip.iter().flatten().filter_map(|(_, content)| match content {
-            Content::Asset(asset) => Some(&**asset),
-            Content::Binary => None,
-        })
-    }
-
-    /// Whether `element` is the variable of an artifact with this recipe.
-    pub fn is_that_of(&self, element: &Declaration) -> bool {
-        element
-            .recipe
-            .as_ref()
-            .is_some_and(|other| other.name == self.name && other.description() == self.description())
-    }
+/// A text that is the same for two recipes only if they make the same file.
+fn description(recipe: &Recipe) -> String {
+    let binary =
+        recipe.binary.as_ref().map(|Binary { package, builder, target, profile, features, has_default_features }| {
+            json!([package, builder, target, profile, features, has_default_features])
+        });
+    let entry = |(name, content): &(String, Content)| match content {
+        Content::Binary => json!([name]),
+        Content::Asset(asset) => json!([name, asset.name, asset.hash]),
+    };
+    json!([recipe.name, binary, recipe.zip.as_ref().map(|zip| Vec::from_iter(zip.iter().map(entry)))]).to_string()
 }
 
 impl Stack {
@@ -126,35 +85,26 @@ impl Stack {
         CargoBinary { stack: self, name: name.as_ref().to_owned(), binary, files: Vec::new(), site: Location::caller() }
     }
 
-    /// An error for each artifact of a stack that is written as a module. The command gives artifacts only to the
-    /// stacks that it runs.
-    pub(crate) fn artifacts_in_module(&self) -> impl Iterator<Item = Finding> {
-        let message =
-            "a module cannot have a binary or a zip; make it in the calling stack, and pass its path as a variable";
-        self.declarations
-            .iter()
-            .filter(|it| it.recipe.is_some())
-            .map(move |it| Finding::new(self.subject(), message, it.site))
-    }
-
     /// Declares the variable through which the command gives the artifact, unless the stack has it already.
     pub(crate) fn artifact(&mut self, recipe: Recipe, site: Site) -> Artifact {
-        let index = self.declarations.iter().position(|element| recipe.is_that_of(element)).unwrap_or_else(|| {
-            let name = grammar::generated_name(&recipe.name, &recipe.description());
-            let attributes = ["path", "sha256", "base64sha256"].map(|name| (Node::text(name), String::constraint()));
-            let mut body = Body::new(grammar::VARIABLE, site);
-            body.put("type", Node::call("object", [Node::object(attributes)]));
-            body.put(
-                "description",
-                format!("{}, as terrabind builds it. `terrabind inputs` gives it.", recipe.name).node(),
-            );
-            self.assets.extend(recipe.assets().cloned());
-            let variable =
-                Declaration::new(Kind::Variable, vec![name.as_str().into()], name.as_str().into(), body, site);
-            self.declarations.push(Declaration { recipe: Some(Arc::new(recipe)), ..variable });
-            self.declarations.len() - 1
-        });
-        Artifact(Token::from_node(self.reference(index, Layers::NONE)))
+        let index =
+            self.data.declarations.iter().position(|element| element.is_artifact(&recipe)).unwrap_or_else(|| {
+                let name = grammar::generated_name(&recipe.name, &description(&recipe));
+                let attributes =
+                    ["path", "sha256", "base64sha256"].map(|name| (Node::text(name), String::constraint()));
+                let mut body = Body::new(grammar::VARIABLE, site);
+                body.put("type", Node::call("object", [Node::object(attributes)]));
+                body.put(
+                    "description",
+                    format!("{}, as terrabind builds it. `terrabind inputs` gives it.", recipe.name).node(),
+                );
+                self.data.assets.extend(recipe.assets().cloned());
+                let variable =
+                    Declaration::new(Kind::Variable, vec![name.as_str().into()], name.as_str().into(), body, site);
+                self.data.declarations.push(Declaration { recipe: Some(Arc::new(recipe)), ..variable });
+                self.data.declarations.len() - 1
+            });
+        Artifact(Token::from_node(self.data.reference(index, Layers::NONE)))
     }
 }
 
@@ -252,6 +202,6 @@ impl CargoBinary<'_> {
     }
 
     fn refuse(&mut self, message: &str) {
-        self.stack.problems.push(Finding::new(format_args!("the binary {:?}", self.name), message, self.site));
+        self.stack.data.problems.push(Finding::new(format_args!("the binary {:?}", self.name), message, self.site));
     }
 }

@@ -8,12 +8,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
+use terrabind_untyped::stack::recipe::{Content, Recipe};
+use terrabind_untyped::stack::{ASSETS_FOLDER, AssetCopy};
+use terrabind_untyped::tree::node::{Form, Node};
 use walkdir::WalkDir;
 
-use super::artifact::{Artifact, Content, Recipe};
+use super::Stack;
+use super::artifact::Artifact;
 use super::checkout::converted_files;
-use super::{ASSETS_FOLDER, AssetCopy, Stack};
-use crate::expr::node::{Form, Node};
 use crate::paths::inside;
 use crate::{Finding, Reference, Token, template};
 
@@ -84,14 +86,18 @@ impl Stack {
     pub fn asset(&mut self, source: impl AsRef<Path>) -> Asset {
         let (source, site) = (source.as_ref(), Location::caller());
         let copy = survey(source).unwrap_or_else(|error| {
-            self.problems.push(Finding::new(source.display(), format_args!("cannot read the asset: {error}"), site));
+            self.data.problems.push(Finding::new(
+                source.display(),
+                format_args!("cannot read the asset: {error}"),
+                site,
+            ));
             let (hash, name, contents, converted) = Default::default();
             AssetCopy { source: source.to_owned(), hash, name, contents, converted, rehash }
         });
         let (hash, name) = (&copy.hash, &copy.name);
-        let folder = Token::<String>::from_node(Node::of(Form::Folder(self.id.clone()), []));
+        let folder = Token::<String>::from_node(Node::of(Form::Folder(self.data.id.clone()), []));
         let path = template!("{folder}/{ASSETS_FOLDER}/{hash}/{name}");
-        self.assets.push(copy.clone());
+        self.data.assets.push(copy.clone());
         Asset { path, copy: Arc::new(copy) }
     }
 }

@@ -4,7 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::expr::body::{Body, Key, UNKNOWN_BLOCK};
+use terrabind_untyped::tree::body::{Body, Key, UNKNOWN_BLOCK};
+
 use crate::{Arg, Dynamic, List, Number, Optional, Token};
 
 /// A backend of any type. The types of this module convert into it.

@@ -26,7 +26,7 @@ impl Stack {
     #[track_caller]
     pub fn with_cdktf_ids(name: impl AsRef<str>) -> Self {
         let mut stack = Self::new(name);
-        stack.naming = logical_id;
+        stack.data.naming = logical_id;
         stack
     }
 }

@@ -1,11 +1,13 @@
 //! `check` blocks.
 
-use super::declaration::{Kind, Placement};
+use terrabind_untyped::stack::declaration::{Kind, Placement};
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::Body;
+use terrabind_untyped::tree::layers::Layers;
+
+use super::Stack;
 use super::kinds::Data;
 use super::meta::conditions;
-use super::{Stack, grammar};
-use crate::expr::body::Body;
-use crate::expr::layers::Layers;
 use crate::{Arg, Element, Token};
 
 impl Stack {
@@ -27,7 +29,7 @@ impl Stack {
         condition: impl Arg<Token<bool>>,
         message: impl Arg<Token<String>>,
     ) -> Check<'_> {
-        let index = self.declarations.len();
+        let index = self.data.declarations.len();
         self.declare(Kind::Check, id.as_ref(), Body::here(grammar::CHECK), Layers::NONE);
         Check { stack: self, index }.assert(condition, message)
     }
@@ -45,7 +47,7 @@ impl Check<'_> {
     /// Also warns with `message` unless `condition` holds.
     #[track_caller]
     pub fn assert(self, condition: impl Arg<Token<bool>>, message: impl Arg<Token<String>>) -> Self {
-        self.stack.declarations[self.index].body_mut().add("assert", conditions((condition, message)));
+        self.stack.data.declarations[self.index].body_mut().add("assert", conditions((condition, message)));
         self
     }
 
@@ -56,7 +58,7 @@ impl Check<'_> {
     #[track_caller]
     pub fn data(self, source: &impl Element<Kind = Data>) -> Self {
         if let Some(source) = self.stack.element_index(source) {
-            self.stack.declarations[source].placement = Placement::InCheck(self.index);
+            self.stack.data.declarations[source].placement = Placement::InCheck(self.index);
         }
         self
     }

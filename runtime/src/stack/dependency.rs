@@ -1,8 +1,9 @@
 //! Elements as a whole, as `depends_on` and `moved` name them.
 
+use terrabind_untyped::tree::node::{Form, Node};
+
 use super::element::Element;
 use super::kinds::InGraph;
-use crate::expr::node::{Form, Node};
 use crate::{IntoValue, List, Map, Reference};
 
 /// An element, one of its instances, or all of them.

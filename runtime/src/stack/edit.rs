@@ -4,14 +4,15 @@
 use std::panic::Location;
 use std::sync::Arc;
 
+use terrabind_untyped::stack::declaration::{Declaration, Kind};
+use terrabind_untyped::stack::rewrite::{Change, Override, Rewrite};
+use terrabind_untyped::tree::body::Body;
+use terrabind_untyped::tree::layers::Collection;
+use terrabind_untyped::tree::node::Node;
+use terrabind_untyped::tree::path::Step;
+
 use super::Stack;
-use super::declaration::{Declaration, Kind};
-use super::rewrite::{Change, Override, Rewrite};
 use crate::builder::empty;
-use crate::expr::body::Body;
-use crate::expr::layers::Collection;
-use crate::expr::node::{Form, Node};
-use crate::expr::path::Step;
 use crate::{Arg, Builder, Finding, IntoValue, Optional, Reference};
 
 impl Stack {
@@ -30,7 +31,7 @@ impl Stack {
     #[track_caller]
     pub fn set<R: Reference>(&mut self, place: &R, value: impl Arg<R, Optional>) {
         let (place, value) = (place.node(), value.node());
-        let is_local = place.origin().and_then(|id| self.declaration(id)).is_some_and(|it| it.kind == Kind::Local);
+        let is_local = place.origin().and_then(|id| self.data.declaration(id)).is_some_and(|it| it.kind == Kind::Local);
         // A local has no declared type that the engine would convert the new value to. Expressions that already read
         // the local rely on whether it is a list or a set, so convert the value here.
         let value = match place.layers().outer() {
@@ -86,7 +87,7 @@ impl Stack {
     /// ```
     pub fn input<R: Reference>(&self, place: &R) -> Option<R> {
         let node = place.node();
-        let declaration = self.declaration(node.origin()?)?;
+        let declaration = self.data.declaration(node.origin()?)?;
         declaration.input(self.overridden(declaration), &declaration.steps_to(&node)?).map(R::from_node)
     }
 
@@ -95,10 +96,10 @@ impl Stack {
     #[track_caller]
     pub fn rename(&mut self, element: &impl Reference, name: impl AsRef<str>) {
         let Some(index) = self.element_index(element) else { return };
-        match &mut self.declarations[index] {
+        match &mut self.data.declarations[index] {
             provider if provider.kind == Kind::Provider => {
                 let message = "a provider has no name to change; update its `alias`";
-                self.problems.push(Finding::new(provider.address(), message, Location::caller()));
+                self.data.problems.push(Finding::new(provider.address(), message, Location::caller()));
             }
             declaration => declaration.renamed = Some(name.as_ref().into()),
         }
@@ -108,7 +109,7 @@ impl Stack {
     #[track_caller]
     pub fn reset_name(&mut self, element: &impl Reference) {
         if let Some(index) = self.element_index(element) {
-            self.declarations[index].renamed = None;
+            self.data.declarations[index].renamed = None;
         }
     }
 
@@ -120,7 +121,7 @@ impl Stack {
     #[track_caller]
     pub fn override_element(&mut self, element: &impl Reference, path: &str, value: impl IntoValue) {
         if let Some(index) = self.element_index(element) {
-            self.declarations[index].overrides.push(Override::new(path, value));
+            self.data.declarations[index].overrides.push(Override::new(path, value.node()));
         }
     }
 
@@ -128,11 +129,11 @@ impl Stack {
     /// `terraform.backend.s3.bucket`, `resource.aws_vpc.main.tags["Name"]`, `import[1].id`.
     #[track_caller]
     pub fn override_path(&mut self, path: &str, value: impl IntoValue) {
-        let one = Override::new(path, value);
+        let one = Override::new(path, value.node());
         if let Some((address, steps)) = element_in(&one.steps().unwrap_or_default()) {
-            self.overrides_by_element.entry(address).or_default().push((self.overrides.len(), steps));
+            self.data.overrides_by_element.entry(address).or_default().push((self.data.overrides.len(), steps));
         }
-        self.overrides.push(one);
+        self.data.overrides.push(one);
     }
 
     /// The element's body with its overrides applied, as synthesis will write it. An override that cannot be applied is
@@ -142,9 +143,9 @@ impl Stack {
         for one in &element.overrides {
             _ = one.steps().and_then(|steps| one.apply(Arc::make_mut(&mut body), meta, &steps));
         }
-        if !self.overrides_by_element.is_empty() {
-            for (index, steps) in self.overrides_by_element.get(&element.address()).into_iter().flatten() {
-                _ = self.overrides[*index].apply(Arc::make_mut(&mut body), meta, steps);
+        if !self.data.overrides_by_element.is_empty() {
+            for (index, steps) in self.data.overrides_by_element.get(&element.address()).into_iter().flatten() {
+                _ = self.data.overrides[*index].apply(Arc::make_mut(&mut body), meta, steps);
             }
         }
         body
@@ -153,7 +154,7 @@ impl Stack {
     #[track_caller]
     fn edit(&mut self, place: &Node, change: Change) {
         let Some(index) = self.index_of(place) else { return };
-        let (declaration, site) = (&mut self.declarations[index], Location::caller());
+        let (declaration, site) = (&mut self.data.declarations[index], Location::caller());
         let outcome = match declaration.steps_to(place) {
             None => Err("a place cannot be indexed by a token".to_owned()),
             Some(steps) if declaration.is_repeated() && matches!(steps[..], [Step::Index(_) | Step::Key(_), ..]) => {
@@ -165,7 +166,7 @@ impl Stack {
             }
         };
         let problem = |message| Finding::new(declaration.address(), format!("cannot edit: {message}"), site);
-        self.problems.extend(outcome.err().map(problem));
+        self.data.problems.extend(outcome.err().map(problem));
     }
 }
 
@@ -184,36 +185,4 @@ fn element_in(path: &[Step]) -> Option<(String, Vec<Step>)> {
     };
     let within = &path[1 + labels..];
     Some((address, within.strip_prefix(&[Step::Index(0)]).unwrap_or(within).to_vec()))
-}
-
-impl Declaration {
-    /// The value that `steps` lead to in `body`, which is this element's. A first step that picks an instance is
-    /// skipped, since all instances share one configuration.
-    pub(crate) fn input(&self, body: Arc<Body>, steps: &[Step]) -> Option<Node> {
-        let names_instance = self.is_repeated() && matches!(steps[..], [Step::Index(_) | Step::Key(_), ..]);
-        let follow = |value: Node, step: &Step| match step {
-            Step::Name(name) | Step::Key(name) if value.entries().is_some() => {
-                value.part_named(name).unwrap_or_default()
-            }
-            Step::Index(index) if value.items().is_some() => value.parts().get(*index).cloned().unwrap_or_default(),
-            _ => value.step(step),
-        };
-        Some(steps[usize::from(names_instance)..].iter().fold(Node::Body(body), follow)).filter(Node::is_set)
-    }
-
-    /// The steps from this element's body to `place`. A local's token stands for its `value`, and a variable's token
-    /// for its `default`, unless the place is one of the block's own arguments.
-    fn steps_to(&self, place: &Node) -> Option<Vec<Step>> {
-        let (_, mut steps) = place.place()?;
-        let own = self.body.members.as_ptr_range();
-        let is_own =
-            |node: &Node| matches!(node.form(), Some(Form::Member(it)) if own.contains(&std::ptr::from_ref(*it)));
-        match self.kind {
-            _ if Node::descendants([place]).any(is_own) => {}
-            Kind::Local => steps.insert(0, Step::Name("value".into())),
-            Kind::Variable => steps.insert(0, Step::Name("default".into())),
-            _ => {}
-        }
-        Some(steps)
-    }
 }

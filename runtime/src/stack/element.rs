@@ -4,17 +4,19 @@ use std::any::TypeId;
 use std::panic::Location;
 use std::path::Path;
 
+use terrabind_untyped::stack::declaration::{Kind, Placement, Repetition};
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::{Body, Key};
+use terrabind_untyped::tree::layers::Layers;
+use terrabind_untyped::tree::node::Node;
+use terrabind_untyped::tree::provider::ProviderInfo;
+use terrabind_untyped::tree::repeat::variable;
+
 use super::Stack;
-use super::declaration::{Kind, Placement, Repetition};
-use super::grammar;
 use super::kinds::KindMarker;
 use crate::builder::{self, Blank, Builder, Finished};
-use crate::expr::body::{Body, Key};
-use crate::expr::layers::Layers;
-use crate::expr::node::Node;
-use crate::expr::provider::{Origin, ProviderInfo};
+use crate::expr::call::Origin;
 use crate::expr::reference::Object;
-use crate::expr::repeat::variable;
 use crate::paths::from_working_folder;
 use crate::{Arg, Build, IntoValue, List, Map, Number, Reference, Token};
 
@@ -91,7 +93,7 @@ pub trait Element: Object<Builder: Builder> + 'static {
     #[track_caller]
     fn unconfigured(stack: &mut Stack, id: impl AsRef<str>) -> Self {
         let handle = add::<Self, _>(stack, id.as_ref(), Body::here(Self::MEMBERS), Repetition::Once);
-        stack.declarations.last_mut().into_iter().for_each(|added| added.placement = Placement::Nowhere);
+        stack.data.declarations.last_mut().into_iter().for_each(|added| added.placement = Placement::Nowhere);
         handle
     }
 }
@@ -125,7 +127,7 @@ impl Stack {
         let mut body = Body::here(P::MEMBERS);
         body.set(Key::of(grammar::PROVIDER_META, "alias"), Node::text(alias.as_ref()), Location::caller());
         let handle = register(self, (Kind::Provider, None, P::INFO), "", body, Repetition::Once);
-        self.declarations.last_mut().into_iter().for_each(|added| added.placement = Placement::Nowhere);
+        self.data.declarations.last_mut().into_iter().for_each(|added| added.placement = Placement::Nowhere);
         handle
     }
 }
@@ -214,7 +216,7 @@ pub fn configure<P: Provider>(stack: &mut Stack, build: impl Build<P::Builder>) 
 
 #[track_caller]
 fn repeated<I: IntoValue<Type: Instances>, Blank: Builder, B: Builder>(
-    meta: crate::expr::member::Members,
+    meta: terrabind_untyped::tree::member::Members,
     items: I,
     build: impl FnOnce(Blank, EachOf<I>) -> B,
 ) -> (Body, Repetition) {
@@ -228,9 +230,9 @@ fn repeated<I: IntoValue<Type: Instances>, Blank: Builder, B: Builder>(
 #[track_caller]
 fn add<E: Element, Handle: Reference + 'static>(stack: &mut Stack, id: &str, body: Body, times: Repetition) -> Handle {
     if E::Kind::KIND != Kind::Module {
-        let index = stack.declarations.len();
+        let index = stack.data.declarations.len();
         let handle = register(stack, (E::Kind::KIND, Some(E::TYPE), E::Provider::INFO), id, body, times);
-        stack.declarations[index].awaits_rules = E::AWAITS_RULES;
+        stack.data.declarations[index].awaits_rules = E::AWAITS_RULES;
         return handle;
     }
     let mut call = Body::here(body.members);

@@ -12,10 +12,11 @@
 //! # terrabind::Result::Ok(())
 //! ```
 
-use super::grammar;
-use crate::expr::body::{Body, Key};
-use crate::expr::node::Node;
-use crate::expr::path::is_identifier;
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::{Body, Key};
+use terrabind_untyped::tree::node::Node;
+use terrabind_untyped::tree::path::is_identifier;
+
 use crate::{Arg, IntoValue, Token};
 
 /// A `key_provider` or `method` block.

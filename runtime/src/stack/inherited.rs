@@ -3,13 +3,16 @@
 
 use std::panic::Location;
 
-use super::declaration::Kind;
+use terrabind_untyped::stack::declaration::Kind;
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::{Body, Key, Site};
+use terrabind_untyped::tree::node::Node;
+use terrabind_untyped::tree::provider::ProviderInfo;
+
+use super::Stack;
 use super::dependency::{Dependency, dependencies};
 use super::element::Provider;
-use super::{Stack, grammar};
-use crate::expr::body::{Body, Key, Site};
-use crate::expr::node::Node;
-use crate::expr::provider::{Origin, ProviderInfo};
+use crate::expr::call::Origin;
 
 pub enum Inherited {
     Provider(Option<&'static ProviderInfo>, Node, Site),

@@ -18,7 +18,7 @@
 //! # terrabind::Result::Ok(())
 //! ```
 
-use super::declaration::Kind;
+use terrabind_untyped::stack::declaration::Kind;
 
 /// Any of the kinds here.
 pub trait KindMarker {

@@ -2,17 +2,19 @@
 
 use std::panic::Location;
 
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::{Body, Key};
+use terrabind_untyped::tree::member::Members;
+use terrabind_untyped::tree::node::{Form, Node};
+use terrabind_untyped::tree::provider::ProviderInfo;
+
 use super::action::ActionTrigger;
 use super::dependency::{Dependency, dependencies};
 use super::element::{Element, Provider};
-use super::grammar;
 use super::kinds::{HasLifecycle, InGraph, Module, Query, Resource};
 use super::provisioner::{Connection, Provisioner};
 use crate::builder::setters::edit;
-use crate::expr::body::{Body, Key};
-use crate::expr::member::Members;
-use crate::expr::node::{Form, Node};
-use crate::expr::provider::{Origin, ProviderInfo};
+use crate::expr::call::Origin;
 use crate::hints::{Mistake, Repeatable};
 use crate::{Arg, Builder, IntoValue, Number, Optional, Reference, Token};
 

@@ -1,16 +1,17 @@
 //! Calls of Terraform modules.
 
 use std::marker::PhantomData;
-
 use std::panic::Location;
 
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::{Key, UNKNOWN_ATTRIBUTE};
+use terrabind_untyped::tree::member::{HasMembers, Member, Members};
+use terrabind_untyped::tree::node::Node;
+
 use super::element::declare;
-use super::{Stack, grammar, kinds};
+use super::{Stack, kinds};
 use crate::builder::Draft;
 use crate::builder::setters::edit;
-use crate::expr::body::{Key, UNKNOWN_ATTRIBUTE};
-use crate::expr::member::{Member, Members};
-use crate::expr::node::Node;
 use crate::expr::reference::Object;
 use crate::{Build, Dynamic, Element, Finished, Given, IntoValue, Missing, Reference, Token};
 
@@ -31,9 +32,12 @@ pub struct Module(Node);
 
 crate::__generated_reference!(Module);
 
+impl HasMembers for Module {
+    const MEMBERS: Members = &[];
+}
+
 impl Object for Module {
     type Builder = ModuleConfig;
-    const MEMBERS: Members = &[];
 
     fn wrap(node: Node) -> Self {
         Self(node)

@@ -9,7 +9,7 @@ macro_rules! named_settings {
         $(#[$meta])*
         #[derive(Clone)]
         #[must_use]
-        pub struct $name(pub(crate) $crate::expr::body::Body $(, $label)?);
+        pub struct $name(pub(crate) terrabind_untyped::tree::body::Body $(, $label)?);
 
         opaque!($name);
 
@@ -35,7 +35,7 @@ macro_rules! named_settings {
             /// Sets a nested block by its name, from a map or a [`value!`](crate::value) of its attributes.
             #[track_caller]
             pub fn block(mut self, name: &str, attributes: impl $crate::IntoValue) -> Self {
-                let key = $crate::expr::body::Key::named(name, $crate::expr::body::UNKNOWN_BLOCK);
+                let key = terrabind_untyped::tree::body::Key::named(name, terrabind_untyped::tree::body::UNKNOWN_BLOCK);
                 self.0.set(key, attributes.node(), ::std::panic::Location::caller());
                 self
             }

@@ -16,9 +16,10 @@
 
 use std::collections::BTreeMap;
 
-use super::grammar;
-use crate::expr::body::Body;
-use crate::expr::node::Node;
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::Body;
+use terrabind_untyped::tree::node::Node;
+
 use crate::{Arg, List, Number, Token};
 
 named_settings! {

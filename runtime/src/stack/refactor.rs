@@ -1,26 +1,17 @@
 //! `import`, `moved` and `removed`: changes to what the state knows.
 
-use std::sync::Arc;
+use terrabind_untyped::stack::declaration::Repetition;
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::Body;
+use terrabind_untyped::tree::node::Node;
 
-use super::declaration::Repetition;
+use super::Stack;
 use super::dependency::Whole;
 use super::element::{Each, EachOf, Identified, Instances};
 use super::kinds::Resource;
 use super::meta::this;
 use super::provisioner::{Connection, Provisioner};
-use super::{Stack, grammar};
-use crate::expr::body::Body;
-use crate::expr::node::Node;
-use crate::expr::path::{self, Step};
 use crate::{Arg, Builder, Dynamic, Element, Finished, IntoValue, Provider, Token};
-
-/// A top-level block that has no name: `import`, `moved`, `removed` or `language`.
-#[derive(Clone)]
-pub struct Statement {
-    pub keyword: &'static str,
-    pub body: Body,
-    pub repetition: Repetition,
-}
 
 /// An address in the state: a handle, one of its instances, or text such as `module.old.aws_vpc.main["a"]`.
 #[diagnostic::on_unimplemented(message = "`{Self}` is neither a handle nor an address as text")]
@@ -44,20 +35,6 @@ impl<W: Whole> Address<Typed> for &W {
     fn address(&self) -> Node {
         self.node()
     }
-}
-
-/// The address of the block in the root module that an address leads into.
-pub fn block_of(address: &str) -> String {
-    Vec::from_iter(address.split(['.', '[']).take(2)).join(".")
-}
-
-/// The resource type in an address, or `None` if the address names a module.
-pub fn type_in(address: &str) -> Option<Arc<str>> {
-    let names = path::parse(address).ok()?.into_iter().filter_map(|step| match step {
-        Step::Name(name) => Some(name),
-        Step::Key(_) | Step::Index(_) => None,
-    });
-    names.rev().nth(1).filter(|name| &**name != "module")
 }
 
 /// An id or an identity that identifies an existing object of the type `E`.
@@ -155,7 +132,7 @@ impl Stack {
         let mut body = Body::here(grammar::MOVED);
         body.put("from", from.address());
         body.put("to", to.address());
-        self.state("moved", body, Repetition::Once);
+        self.data.add_statement("moved", body, Repetition::Once);
     }
 
     /// Writes a `removed` block, which says what becomes of the objects at `from` now that their block is gone.
@@ -171,11 +148,7 @@ impl Stack {
     /// ```
     #[track_caller]
     pub fn removed<From>(&mut self, from: impl Address<From>, removal: Removal) -> Removed<'_> {
-        let (mut body, mut lifecycle) = (Body::here(grammar::REMOVED), Body::here(grammar::REMOVED_LIFECYCLE));
-        lifecycle.put("destroy", Node::Bool(removal == Removal::Destroy));
-        body.put("from", from.address());
-        body.put("lifecycle", lifecycle.into_node());
-        Removed { body: self.state("removed", body, Repetition::Once) }
+        Removed { body: self.data.add_removed(from.address(), removal == Removal::Destroy) }
     }
 
     #[track_caller]
@@ -189,13 +162,7 @@ impl Stack {
         let (name, key) = key.argument();
         body.put("to", to);
         body.put(name, key);
-        Import { body: self.state("import", body, repetition), element: std::marker::PhantomData }
-    }
-
-    pub(super) fn state(&mut self, keyword: &'static str, body: Body, repetition: Repetition) -> &mut Body {
-        let index = self.statements.len();
-        self.statements.push(Statement { keyword, body, repetition });
-        &mut self.statements[index].body
+        Import { body: self.data.add_statement("import", body, repetition), element: std::marker::PhantomData }
     }
 }
 

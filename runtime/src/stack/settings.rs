@@ -1,25 +1,27 @@
 //! The `terraform` and `language` blocks.
 
+use terrabind_untyped::stack::declaration::Repetition;
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::{Body, Key, UNKNOWN_ATTRIBUTE};
+use terrabind_untyped::tree::node::Node;
+
+use super::Stack;
 use super::backend::Backend;
-use super::declaration::Repetition;
 use super::encryption::Encryption;
-use super::{Stack, grammar};
 use crate::Provider;
-use crate::expr::body::{Body, Key, UNKNOWN_ATTRIBUTE};
-use crate::expr::node::Node;
-use crate::expr::provider::Origin;
+use crate::expr::call::Origin;
 
 impl Stack {
     /// Says which versions of the engine may run the stack, such as `">= 1.9"`.
     #[track_caller]
     pub fn required_version(&mut self, constraint: impl AsRef<str>) {
-        self.settings.put("required_version", Node::text(constraint.as_ref()));
+        self.data.settings.put("required_version", Node::text(constraint.as_ref()));
     }
 
     /// Sets the version constraint of the provider `P`, in place of the version that its bindings were generated from.
     /// The provider is then listed in `required_providers` even if only a module uses it.
     pub fn provider_version<P: Provider>(&mut self, constraint: impl AsRef<str>) {
-        self.constraints.extend(P::INFO.map(|provider| (provider, constraint.as_ref().into())));
+        self.data.constraints.extend(P::INFO.map(|provider| (provider, constraint.as_ref().into())));
     }
 
     /// Keeps the state in `backend`, which replaces any backend set earlier. Without a backend, the state is a file in
@@ -37,17 +39,17 @@ impl Stack {
     #[track_caller]
     pub fn backend(&mut self, backend: impl Into<Backend>) {
         let Backend { name, settings } = backend.into();
-        ["backend", "cloud"].into_iter().for_each(|name| self.settings.remove(&Key::of(grammar::TERRAFORM, name)));
+        ["backend", "cloud"].into_iter().for_each(|name| self.data.settings.remove(&Key::of(grammar::TERRAFORM, name)));
         match name {
-            Some(name) => self.settings.put("backend", Node::object([(Node::text(&name), settings.into_node())])),
-            None => self.settings.put("cloud", settings.into_node()),
+            Some(name) => self.data.settings.put("backend", Node::object([(Node::text(&name), settings.into_node())])),
+            None => self.data.settings.put("cloud", settings.into_node()),
         }
     }
 
     /// Encrypts the state and plans. Only OpenTofu has this.
     #[track_caller]
     pub fn encryption(&mut self, encryption: Encryption) {
-        self.settings.put("encryption", encryption.into_node());
+        self.data.settings.put("encryption", encryption.into_node());
     }
 
     /// Adds a `language` block. Only OpenTofu has this, from 1.12.
@@ -60,7 +62,7 @@ impl Stack {
     /// ```
     #[track_caller]
     pub fn language(&mut self) -> Language<'_> {
-        Language { body: self.state("language", Body::here(grammar::LANGUAGE), Repetition::Once) }
+        Language { body: self.data.add_statement("language", Body::here(grammar::LANGUAGE), Repetition::Once) }
     }
 }
 

@@ -1,12 +1,14 @@
 //! Variables, locals and outputs.
 
-use super::declaration::Kind;
+use terrabind_untyped::stack::declaration::Kind;
+use terrabind_untyped::stack::grammar;
+use terrabind_untyped::tree::body::{Body, Key};
+use terrabind_untyped::tree::layers::Layers;
+use terrabind_untyped::tree::node::Node;
+
+use super::Stack;
 use super::dependency::{Dependency, dependencies};
 use super::meta::conditions;
-use super::{Stack, grammar};
-use crate::expr::body::{Body, Key};
-use crate::expr::layers::Layers;
-use crate::expr::node::Node;
 use crate::{Arg, IntoValue, Optional, Reference, Token, Type};
 
 impl Stack {

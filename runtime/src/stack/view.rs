@@ -5,13 +5,14 @@ use std::fmt;
 use std::panic::Location;
 use std::sync::Arc;
 
+use terrabind_untyped::stack::declaration::{Declaration, Kind};
+use terrabind_untyped::tree::body::Body;
+use terrabind_untyped::tree::layers::{Collection, Layers};
+use terrabind_untyped::tree::member::{self, Member, Nesting, Presence};
+use terrabind_untyped::tree::node::Node;
+use terrabind_untyped::tree::path;
+
 use super::Stack;
-use super::declaration::{Declaration, Kind};
-use crate::expr::body::Body;
-use crate::expr::layers::{Collection, Layers};
-use crate::expr::member::{self, Member, Nesting, Presence};
-use crate::expr::node::Node;
-use crate::expr::path;
 use crate::{Dynamic, Finding, List, Map, Reference, Token, Type};
 
 impl Stack {
@@ -32,12 +33,12 @@ impl Stack {
     /// }
     /// ```
     pub fn elements(&self) -> Vec<ElementView> {
-        (0..self.declarations.len()).map(|index| self.view(index)).collect()
+        (0..self.data.declarations.len()).map(|index| self.view(index)).collect()
     }
 
     /// The element of this stack that a handle names, or that a token's path starts at.
     pub fn element(&self, reference: &impl Reference) -> Option<ElementView> {
-        self.own_index(&reference.node()).map(|index| self.view(index))
+        self.data.own_index(&reference.node()).map(|index| self.view(index))
     }
 
     /// Has synthesis call `check` on every element, and report each `Err` as a problem of that element.
@@ -61,27 +62,21 @@ impl Stack {
         &mut self,
         check: impl Fn(&Stack, &ElementView) -> Result<(), String> + Send + Sync + 'static,
     ) {
-        self.validations.push(Arc::new(check));
-    }
-
-    /// Runs the validations, and returns a copy of the stack that has their findings as problems and no validations
-    /// left. The validations get such a copy too, so they can synthesize it without calling themselves.
-    pub(crate) fn validated(&self) -> Self {
-        let (mut stack, mut found) = (self.duplicate(), Vec::new());
-        stack.validations.clear();
-        for validation in &self.validations {
-            for element in (0..self.declarations.len()).map(|index| self.view(index)) {
-                let message = validation(&stack, &element).err();
-                found.extend(message.map(|message| Finding::new(element.address(), message, element.location())));
+        self.data.validations.push(Arc::new(move |data| {
+            let (stack, mut problems) = (Stack::of(data.clone()), Vec::new());
+            for element in (0..data.declarations.len()).map(|index| stack.view(index)) {
+                if let Err(message) = check(&stack, &element) {
+                    problems.push(Finding::new(element.address(), message, element.location()));
+                }
             }
-        }
-        stack.problems.extend(found);
-        stack
+            problems
+        }));
     }
 
     pub(crate) fn view(&self, index: usize) -> ElementView {
-        let declaration = self.declarations[index].clone();
-        let (node, written) = (self.reference(index, declaration.repetition.layers()), self.overridden(&declaration));
+        let declaration = self.data.declarations[index].clone();
+        let (node, written) =
+            (self.data.reference(index, declaration.repetition.layers()), self.overridden(&declaration));
         ElementView { node, declaration, written }
     }
 }

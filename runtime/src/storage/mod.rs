@@ -1,14 +1,16 @@
 //! Where a stack's state is kept, as far as its configuration says.
 
-use crate::expr::body::Body;
+use terrabind_untyped::tree::body::Body;
+use terrabind_untyped::tree::node::{ElementId, Node};
+use terrabind_untyped::{StackData, synth};
+
+use crate::Kind;
 use crate::expr::evaluate::evaluate;
-use crate::expr::node::{ElementId, Node};
 use crate::expr::token::Scalar;
-use crate::{Kind, Stack, synth};
 
 /// A stack's backend, with the overrides applied.
 pub struct Storage<'a> {
-    pub stack: &'a Stack,
+    pub stack: &'a StackData,
     /// The backend's name, or `cloud` for that block.
     pub kind: String,
     pub settings: Body,
@@ -17,7 +19,7 @@ pub struct Storage<'a> {
 }
 
 impl<'a> Storage<'a> {
-    pub fn of(stack: &'a Stack) -> Self {
+    pub fn of(stack: &'a StackData) -> Self {
         let terraform = synth::settings(stack);
         let backend = terraform.get("backend").and_then(Node::entries).and_then(<[_]>::first);
         let (kind, settings) = match (backend, terraform.get("cloud")) {

@@ -33,6 +33,7 @@ impl Installed {
         let packaged = scratch("packaged");
         let names = [
             "terrabind",
+            "terrabind-untyped",
             "terrabind-macros",
             "terrabind-service-settings",
             "terrabind-hcl",

@@ -34,6 +34,12 @@ impl Runtime {
         self.moved(|runtime| unpacked_beside(runtime, package))
     }
 
+    /// The name and the source of each of terrabind's crates that an unpacked runtime depends on.
+    pub(crate) fn unpacked_parts(&self) -> Vec<(&'static str, Self)> {
+        let parts = ["terrabind-untyped", "terrabind-macros"];
+        parts.into_iter().filter_map(|package| Some((package, self.unpacked(package)?))).collect()
+    }
+
     /// The source of the crate for services' settings that belongs to this runtime, unless that is missing.
     pub(crate) fn service_settings(&self) -> Option<Self> {
         self.companion(SERVICE_SETTINGS, |runtime| runtime.join("settings"))

@@ -24,8 +24,8 @@ impl Plan<'_> {
                 }
             }
         }
-        if let Some(macros) = self.runtime.unpacked("terrabind-macros") {
-            self.wiring.patch(REGISTRY, "terrabind-macros", macros.dependency(&root)?)?;
+        for (package, source) in self.runtime.unpacked_parts() {
+            self.wiring.patch(REGISTRY, package, source.dependency(&root)?)?;
         }
         Ok(())
     }

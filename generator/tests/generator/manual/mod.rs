@@ -85,7 +85,7 @@ fn unknown_word<'a>(arguments: &'a str, commands: &[Help]) -> Option<&'a str> {
 
 #[test]
 fn every_kind_of_finding_has_an_entry() {
-    let source = syn::parse_file(&read("runtime/src/finding.rs")).unwrap();
+    let source = syn::parse_file(&read("runtime/untyped/src/finding.rs")).unwrap();
     let variants = source.items.iter().find_map(|item| match item {
         syn::Item::Enum(kinds) if kinds.ident == "WarningKind" => Some(&kinds.variants),
         _ => None,

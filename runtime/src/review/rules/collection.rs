@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::expr::node::{Form, Node};
-use crate::expr::rule::Rule;
+use terrabind_untyped::tree::node::{Form, Node};
+use terrabind_untyped::tree::rule::Rule;
 
 /// Why the schema refuses `value`, if it does and the value is written out.
 pub fn refusal(rule: &Rule, value: &Node) -> Option<String> {

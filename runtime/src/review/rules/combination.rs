@@ -1,12 +1,14 @@
 //! Judges which members of a block are set together.
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::tree::body::{Body, Entry, Site};
+use terrabind_untyped::tree::call::Function;
+use terrabind_untyped::tree::member::{Nesting, Presence};
+use terrabind_untyped::tree::node::{Form, Node};
+use terrabind_untyped::tree::rule::Rule;
+
 use super::MAX_LOCALS;
-use crate::expr::body::{Body, Entry, Site};
-use crate::expr::call::Function;
-use crate::expr::member::{Nesting, Presence};
-use crate::expr::node::{Form, Node};
-use crate::expr::rule::Rule;
-use crate::{Kind, Stack};
+use crate::Kind;
 
 pub struct Violation {
     /// The path that it is reported at, which is empty for the block itself.
@@ -29,7 +31,7 @@ enum Given {
 }
 
 /// How `body` breaks `rule`, if it does. If `stack` is given, tokens are followed to their declarations.
-pub fn violation(rule: &Rule, body: &Body, stack: Option<&Stack>) -> Option<Violation> {
+pub fn violation(rule: &Rule, body: &Body, stack: Option<&StackData>) -> Option<Violation> {
     // A block that an override has added, such as a `dynamic` block, may set any member.
     let is_whole = || body.entries().iter().all(|entry| entry.key.is_known());
     match *rule {
@@ -72,7 +74,7 @@ pub fn violation(rule: &Rule, body: &Body, stack: Option<&Stack>) -> Option<Viol
 ///
 /// SDKv2 takes any unknown value for one that is set, but the plugin framework waits to see whether it is null. So a token that
 /// is meant to be null at times gets only a warning.
-fn presence_of_token(value: &Node, stack: &Stack, locals_left: u8) -> Given {
+fn presence_of_token(value: &Node, stack: &StackData, locals_left: u8) -> Given {
     const NEVER_NULL: [&str; 8] =
         ["base64encode", "file", "filebase64", "format", "join", "jsonencode", "templatefile", "yamlencode"];
     match (value.form(), value.parts()) {
@@ -105,7 +107,7 @@ fn presence_of_token(value: &Node, stack: &Stack, locals_left: u8) -> Given {
 }
 
 /// Whether `owner` is a resource, a data source or an ephemeral resource, or an instance of one.
-fn is_of_provider(owner: &Node, stack: &Stack) -> bool {
+fn is_of_provider(owner: &Node, stack: &StackData) -> bool {
     match (owner.form(), owner.parts()) {
         (Some(Form::Element(id)), _) => stack.declaration(id).is_some_and(|element| element.provider.is_some()),
         (Some(Form::Key | Form::Position), [element, ..]) => is_of_provider(element, stack),

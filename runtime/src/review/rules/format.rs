@@ -3,71 +3,69 @@
 
 use std::net::Ipv4Addr;
 
-use crate::expr::quantity::Quantity;
-use crate::expr::rule::Format;
+use terrabind_untyped::tree::quantity::Quantity;
+use terrabind_untyped::tree::rule::Format;
 
-impl Format {
-    pub(super) fn admits(self, text: &str) -> bool {
-        match self {
-            Self::Arn => text.starts_with("arn:") && text.split(':').count() >= 6,
-            Self::Base64 => {
-                let joined = text.replace(['\r', '\n'], "");
-                let digits = joined.trim_end_matches('=');
-                joined.len().is_multiple_of(4)
-                    && joined.len() - digits.len() <= 2
-                    && digits.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte))
-            }
-            Self::Quantity => Quantity::parse(text).is_some(),
-            Self::Cidr => block(text).is_some(),
-            Self::Network => block(text).is_some() && network_of(text).is_none(),
-            Self::Duration => {
-                let is_part = |c: char| c.is_ascii_digit() || "+-.nuµμmsh".contains(c);
-                text.chars().all(is_part)
-                    && (text.ends_with(['s', 'm', 'h']) || text.trim_start_matches(['+', '-']) == "0")
-                    && text.contains(|c: char| c.is_ascii_digit())
-            }
-            // A provider may parse the text in Go's syntax, which allows `0x1f` and `1_000`.
-            Self::Integer => match text.trim_start_matches(['+', '-']).as_bytes() {
-                [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', ..] => true,
-                digits => !digits.is_empty() && digits.iter().all(|digit| matches!(digit, b'0'..=b'9' | b'_')),
-            },
-            Self::Ip => address_bits(text).is_some(),
-            Self::Json => json_error(text).is_none(),
-            Self::Timestamp => starts_like(text, "0000-00-00", u8::is_ascii_digit) && text.contains(['T', 't']),
-            Self::Url => text.contains("//"),
-            Self::Uuid => {
-                text.len() == 36 && starts_like(text, "00000000-0000-0000-0000-000000000000", u8::is_ascii_hexdigit)
-            }
-            Self::Prefixed(start) => text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)),
-            Self::Path => text.contains('/'),
-            Self::ResourceId(patterns) => patterns.iter().any(|pattern| {
-                let [own, wanted] = [text, pattern].map(|path| path.trim_matches('/').split('/'));
-                own.clone().count() == wanted.clone().count()
-                    && own.zip(wanted).all(|(own, wanted)| wanted == "*" || own.eq_ignore_ascii_case(wanted))
-            }),
+pub fn admits(format: Format, text: &str) -> bool {
+    match format {
+        Format::Arn => text.starts_with("arn:") && text.split(':').count() >= 6,
+        Format::Base64 => {
+            let joined = text.replace(['\r', '\n'], "");
+            let digits = joined.trim_end_matches('=');
+            joined.len().is_multiple_of(4)
+                && joined.len() - digits.len() <= 2
+                && digits.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte))
         }
+        Format::Quantity => Quantity::parse(text).is_some(),
+        Format::Cidr => block(text).is_some(),
+        Format::Network => block(text).is_some() && network_of(text).is_none(),
+        Format::Duration => {
+            let is_part = |c: char| c.is_ascii_digit() || "+-.nuµμmsh".contains(c);
+            text.chars().all(is_part)
+                && (text.ends_with(['s', 'm', 'h']) || text.trim_start_matches(['+', '-']) == "0")
+                && text.contains(|c: char| c.is_ascii_digit())
+        }
+        // A provider may parse the text in Go's syntax, which allows `0x1f` and `1_000`.
+        Format::Integer => match text.trim_start_matches(['+', '-']).as_bytes() {
+            [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', ..] => true,
+            digits => !digits.is_empty() && digits.iter().all(|digit| matches!(digit, b'0'..=b'9' | b'_')),
+        },
+        Format::Ip => address_bits(text).is_some(),
+        Format::Json => json_error(text).is_none(),
+        Format::Timestamp => starts_like(text, "0000-00-00", u8::is_ascii_digit) && text.contains(['T', 't']),
+        Format::Url => text.contains("//"),
+        Format::Uuid => {
+            text.len() == 36 && starts_like(text, "00000000-0000-0000-0000-000000000000", u8::is_ascii_hexdigit)
+        }
+        Format::Prefixed(start) => text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)),
+        Format::Path => text.contains('/'),
+        Format::ResourceId(patterns) => patterns.iter().any(|pattern| {
+            let [own, wanted] = [text, pattern].map(|path| path.trim_matches('/').split('/'));
+            own.clone().count() == wanted.clone().count()
+                && own.zip(wanted).all(|(own, wanted)| wanted == "*" || own.eq_ignore_ascii_case(wanted))
+        }),
     }
+}
 
-    pub(super) fn description(self) -> String {
-        let fixed = match self {
-            Self::Arn => "an ARN, such as arn:aws:iam::123456789012:role/name",
-            Self::Base64 => "Base64, which `functions::base64encode` makes",
-            Self::Quantity => "a quantity, such as 500m or 2Gi",
-            Self::Cidr => "a CIDR block, such as 10.0.0.0/16",
-            Self::Network => "a CIDR block with no bit set after its prefix, such as 10.0.0.0/16",
-            Self::Duration => "a duration, such as 1h30m",
-            Self::Integer => "a whole number",
-            Self::Ip => "an IP address",
-            Self::Json => "JSON",
-            Self::Timestamp => "a time, such as 2030-01-31T12:00:00Z",
-            Self::Url => "a URL with a host",
-            Self::Uuid => "a UUID",
-            Self::Path => "a resource's whole id",
-            Self::Prefixed(start) => return format!("text that starts with {start:?}"),
-            Self::ResourceId(patterns) => return format!("an id like {}", patterns.join(" or ")),
-        };
-        fixed.to_owned()
-    }
+pub fn description(format: Format) -> String {
+    let fixed = match format {
+        Format::Arn => "an ARN, such as arn:aws:iam::123456789012:role/name",
+        Format::Base64 => "Base64, which `functions::base64encode` makes",
+        Format::Quantity => "a quantity, such as 500m or 2Gi",
+        Format::Cidr => "a CIDR block, such as 10.0.0.0/16",
+        Format::Network => "a CIDR block with no bit set after its prefix, such as 10.0.0.0/16",
+        Format::Duration => "a duration, such as 1h30m",
+        Format::Integer => "a whole number",
+        Format::Ip => "an IP address",
+        Format::Json => "JSON",
+        Format::Timestamp => "a time, such as 2030-01-31T12:00:00Z",
+        Format::Url => "a URL with a host",
+        Format::Uuid => "a UUID",
+        Format::Path => "a resource's whole id",
+        Format::Prefixed(start) => return format!("text that starts with {start:?}"),
+        Format::ResourceId(patterns) => return format!("an id like {}", patterns.join(" or ")),
+    };
+    fixed.to_owned()
 }
 
 /// Whether the start of `text` matches `shape`, in which a zero stands for any digit.

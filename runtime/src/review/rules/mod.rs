@@ -6,17 +6,19 @@ mod format;
 mod value;
 mod whole;
 
+use terrabind_untyped::StackData;
+use terrabind_untyped::stack::declaration::{Declaration, Placement, Repetition};
+use terrabind_untyped::synth::outline::Top;
+use terrabind_untyped::tree::body::{Body, Entry, Site};
+use terrabind_untyped::tree::call::Function;
+use terrabind_untyped::tree::document::is_document;
+use terrabind_untyped::tree::layers::Layers;
+use terrabind_untyped::tree::member::{self, Member, Members, Nesting};
+use terrabind_untyped::tree::node::{Form, Node};
+use terrabind_untyped::tree::rule::Rule;
+
 use super::{Place, secrets};
-use crate::expr::body::{Body, Entry, Site};
-use crate::expr::call::Function;
-use crate::expr::document::is_document;
-use crate::expr::layers::Layers;
-use crate::expr::member::{self, Member, Members, Nesting};
-use crate::expr::node::{Form, Node};
-use crate::expr::rule::Rule;
-use crate::stack::declaration::{Declaration, Placement, Repetition};
-use crate::synth::outline::Top;
-use crate::{Finding, Kind, Stack, WarningKind};
+use crate::{Finding, Kind, WarningKind};
 
 /// How many locals a value is followed through.
 const MAX_LOCALS: u8 = 4;
@@ -80,7 +82,7 @@ impl<'a> Rules<'a> {
 }
 
 /// The error for the types that cannot be checked, since their rules are not learnt yet.
-pub fn unlearnt(stack: &Stack) -> Option<Finding> {
+pub fn unlearnt(stack: &StackData) -> Option<Finding> {
     let mut elements = stack.declarations.iter().filter(|element| element.awaits_rules);
     let mut types = Vec::from_iter(elements.clone().filter_map(|element| element.type_name).map(str::to_owned));
     types.sort();
@@ -95,7 +97,7 @@ pub fn unlearnt(stack: &Stack) -> Option<Finding> {
 
 /// Finds the rules that a body of computed values certainly breaks. It gives the path, including positions in lists,
 /// and the message for each.
-pub fn breaches(stack: &Stack, body: &Body, is_secret: bool) -> Vec<(Vec<String>, String)> {
+pub fn breaches(stack: &StackData, body: &Body, is_secret: bool) -> Vec<(Vec<String>, String)> {
     let mut walk = Walk { stack, follows_locals: false, path: Vec::new(), positions: Vec::new(), found: Vec::new() };
     walk.body(body, body.members, Context { is_secret, ..Context::default() });
     let with_positions = |breach: Breach| {
@@ -155,7 +157,7 @@ struct Context {
 }
 
 struct Walk<'a> {
-    stack: &'a Stack,
+    stack: &'a StackData,
     follows_locals: bool,
     path: Vec<&'static str>,
     positions: Vec<(usize, usize)>,

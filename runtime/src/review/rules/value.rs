@@ -1,7 +1,8 @@
 //! Judges one literal by its member's rules.
 
-use super::format::{json_error, network_of};
-use crate::expr::rule::{Format, Rule};
+use terrabind_untyped::tree::rule::{Format, Rule};
+
+use super::format::{self, json_error, network_of};
 
 /// A message shows at most this many characters of a value, and at most `SHOWN_VALUES` of the allowed values.
 const SHOWN_CHARACTERS: usize = 120;
@@ -18,7 +19,7 @@ pub fn refusal(rules: &[Rule], judge: &str, text: &str, is_text: bool, is_secret
         Rule::Whole(_) => !is_text,
         _ => true,
     };
-    let rule = rules.iter().filter(applies).find(|rule| !rule.admits(text))?;
+    let rule = rules.iter().filter(applies).find(|rule| !admits(rule, text))?;
     let shown = match rule {
         _ if is_secret => "the value".to_owned(),
         // A document may hold a secret under any name.
@@ -30,86 +31,84 @@ pub fn refusal(rules: &[Rule], judge: &str, text: &str, is_text: bool, is_secret
             None => format!("{text:?}"),
         },
     };
-    let advice = match rule.advice(text) {
+    let advice = match advice(rule, text) {
         Some(advice) if !is_secret => format!("; {advice}"),
         _ => String::new(),
     };
-    Some(format!("{shown} is not allowed: the {judge} takes {}{advice}", rule.description()))
+    Some(format!("{shown} is not allowed: the {judge} takes {}{advice}", description(rule)))
 }
 
-impl Rule {
-    pub(super) fn admits(&self, text: &str) -> bool {
-        let number = || text.parse::<f64>().ok().filter(|number| !number.is_nan());
-        match *self {
-            Self::Values(values) => values.contains(&text),
-            Self::ValuesInAnyCase(values) => values.iter().any(|value| value.eq_ignore_ascii_case(text)),
-            Self::Numbers(numbers) => number().is_none_or(|number| numbers.contains(&number)),
-            Self::Range(least, most) => number().is_none_or(|number| (least..=most).contains(&number)),
-            // Providers count bytes or characters, after the engine has composed accents with their letters.
-            Self::Length(least, most) => {
-                (text.len() >= least || !text.is_ascii())
-                    && (most == 0 || text.bytes().filter(u8::is_ascii).count() <= most)
-            }
-            Self::Without(characters) => !text.is_ascii() || !text.contains(|c| characters.contains(c)),
-            Self::Is(format) => format.admits(text),
-            Self::AnyOf(rules) => rules.iter().any(|rule| rule.admits(text)),
-            Self::Whole(0) => number().is_none_or(|number| number.fract() == 0.0),
-            Self::Whole(bits) => number().is_none_or(|number| {
-                let limit = 2_f64.powi(i32::from(bits) - 1);
-                number.fract() == 0.0 && (-limit..=limit - 1.0).contains(&number)
-            }),
-            Self::Above(bound) => number().is_none_or(|number| number > bound),
-            Self::Below(bound) => number().is_none_or(|number| number < bound),
-            // Decimal fractions are not exact in binary.
-            Self::MultipleOf(step) => number().map(|number| number / step).is_none_or(|times| {
-                !times.is_finite() || (times - times.round()).abs() <= times.abs() * 4.0 * f64::EPSILON
-            }),
-            Self::Flag(flag) => text.parse() != Ok(!flag),
-            Self::Matches(_, pattern) => pattern.matches(text) != Some(false),
-            // The other rules are not about a single literal.
-            _ => true,
+pub fn admits(rule: &Rule, text: &str) -> bool {
+    let number = || text.parse::<f64>().ok().filter(|number| !number.is_nan());
+    match *rule {
+        Rule::Values(values) => values.contains(&text),
+        Rule::ValuesInAnyCase(values) => values.iter().any(|value| value.eq_ignore_ascii_case(text)),
+        Rule::Numbers(numbers) => number().is_none_or(|number| numbers.contains(&number)),
+        Rule::Range(least, most) => number().is_none_or(|number| (least..=most).contains(&number)),
+        // Providers count bytes or characters, after the engine has composed accents with their letters.
+        Rule::Length(least, most) => {
+            (text.len() >= least || !text.is_ascii())
+                && (most == 0 || text.bytes().filter(u8::is_ascii).count() <= most)
         }
+        Rule::Without(characters) => !text.is_ascii() || !text.contains(|c| characters.contains(c)),
+        Rule::Is(format) => format::admits(format, text),
+        Rule::AnyOf(rules) => rules.iter().any(|rule| admits(rule, text)),
+        Rule::Whole(0) => number().is_none_or(|number| number.fract() == 0.0),
+        Rule::Whole(bits) => number().is_none_or(|number| {
+            let limit = 2_f64.powi(i32::from(bits) - 1);
+            number.fract() == 0.0 && (-limit..=limit - 1.0).contains(&number)
+        }),
+        Rule::Above(bound) => number().is_none_or(|number| number > bound),
+        Rule::Below(bound) => number().is_none_or(|number| number < bound),
+        // Decimal fractions are not exact in binary.
+        Rule::MultipleOf(step) => number().map(|number| number / step).is_none_or(|times| {
+            !times.is_finite() || (times - times.round()).abs() <= times.abs() * 4.0 * f64::EPSILON
+        }),
+        Rule::Flag(flag) => text.parse() != Ok(!flag),
+        Rule::Matches(_, pattern) => pattern.matches(text) != Some(false),
+        // The other rules are not about a single literal.
+        _ => true,
     }
+}
 
-    pub(super) fn description(&self) -> String {
-        match *self {
-            Self::Values(values) | Self::ValuesInAnyCase(values) => one_of(values),
-            Self::Numbers(numbers) => one_of(&Vec::from_iter(numbers.iter().map(|number| Plain(*number)))),
-            Self::Range(least, f64::INFINITY) => format!("at least {least}"),
-            Self::Range(f64::NEG_INFINITY, most) => format!("at most {most}"),
-            Self::Range(least, most) => format!("{least} to {most}"),
-            Self::Length(1, 0) => "no empty text".to_owned(),
-            Self::Length(least, 0) => format!("at least {least} characters"),
-            Self::Length(0, most) => format!("at most {most} characters"),
-            Self::Length(least, most) if least == most => format!("exactly {least} characters"),
-            Self::Length(least, most) => format!("{least} to {most} characters"),
-            Self::Without(_) => "only some characters".to_owned(),
-            Self::Is(format) => format.description(),
-            Self::AnyOf(rules) => Vec::from_iter(rules.iter().map(Self::description)).join(", or "),
-            Self::Whole(0) => "a whole number".to_owned(),
-            Self::Whole(bits) => format!("a whole number that fits in {bits} bits"),
-            Self::Above(bound) => format!("more than {bound}"),
-            Self::Below(bound) => format!("less than {bound}"),
-            Self::MultipleOf(step) => format!("a multiple of {step}"),
-            Self::Flag(flag) => format!("only {flag}"),
-            Self::Matches(source, _) => format!("a match of {source:?}"),
-            _ => String::new(),
-        }
+pub fn description(rule: &Rule) -> String {
+    match *rule {
+        Rule::Values(values) | Rule::ValuesInAnyCase(values) => one_of(values),
+        Rule::Numbers(numbers) => one_of(&Vec::from_iter(numbers.iter().map(|number| Plain(*number)))),
+        Rule::Range(least, f64::INFINITY) => format!("at least {least}"),
+        Rule::Range(f64::NEG_INFINITY, most) => format!("at most {most}"),
+        Rule::Range(least, most) => format!("{least} to {most}"),
+        Rule::Length(1, 0) => "no empty text".to_owned(),
+        Rule::Length(least, 0) => format!("at least {least} characters"),
+        Rule::Length(0, most) => format!("at most {most} characters"),
+        Rule::Length(least, most) if least == most => format!("exactly {least} characters"),
+        Rule::Length(least, most) => format!("{least} to {most} characters"),
+        Rule::Without(_) => "only some characters".to_owned(),
+        Rule::Is(format) => format::description(format),
+        Rule::AnyOf(rules) => Vec::from_iter(rules.iter().map(description)).join(", or "),
+        Rule::Whole(0) => "a whole number".to_owned(),
+        Rule::Whole(bits) => format!("a whole number that fits in {bits} bits"),
+        Rule::Above(bound) => format!("more than {bound}"),
+        Rule::Below(bound) => format!("less than {bound}"),
+        Rule::MultipleOf(step) => format!("a multiple of {step}"),
+        Rule::Flag(flag) => format!("only {flag}"),
+        Rule::Matches(source, _) => format!("a match of {source:?}"),
+        _ => String::new(),
     }
+}
 
-    fn advice(&self, text: &str) -> Option<String> {
-        let meant = |text: &str| format!("did you mean {text:?}?");
-        match *self {
-            Self::Values(values) | Self::ValuesInAnyCase(values) => nearest(text, values).map(meant),
-            Self::Length(..) if !text.is_empty() => Some(format!("this has {}", text.chars().count())),
-            Self::Without(characters) => {
-                text.chars().find(|c| characters.contains(*c)).map(|c| format!("{c:?} is not one"))
-            }
-            Self::Is(Format::Network) => network_of(text).as_deref().map(meant),
-            Self::Is(Format::Json) => json_error(text),
-            Self::AnyOf(rules) => rules.iter().find_map(|rule| rule.advice(text)),
-            _ => None,
+fn advice(rule: &Rule, text: &str) -> Option<String> {
+    let meant = |text: &str| format!("did you mean {text:?}?");
+    match *rule {
+        Rule::Values(values) | Rule::ValuesInAnyCase(values) => nearest(text, values).map(meant),
+        Rule::Length(..) if !text.is_empty() => Some(format!("this has {}", text.chars().count())),
+        Rule::Without(characters) => {
+            text.chars().find(|c| characters.contains(*c)).map(|c| format!("{c:?} is not one"))
         }
+        Rule::Is(Format::Network) => network_of(text).as_deref().map(meant),
+        Rule::Is(Format::Json) => json_error(text),
+        Rule::AnyOf(rules) => rules.iter().find_map(|rule| advice(rule, text)),
+        _ => None,
     }
 }
 

@@ -5,13 +5,14 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
+use terrabind_untyped::tree::body::Body;
+use terrabind_untyped::tree::member::{self, Presence};
+use terrabind_untyped::tree::node::{Form, Node};
+use terrabind_untyped::tree::pattern::Pattern;
+use terrabind_untyped::tree::rule::Rule;
 
 use super::collection;
-use crate::expr::body::Body;
-use crate::expr::member::{self, Presence};
-use crate::expr::node::{Form, Node};
-use crate::expr::pattern::Pattern;
-use crate::expr::rule::Rule;
+use super::value::{admits, description};
 
 /// References may go round in a circle, or multiply. Past these limits the rest is in doubt.
 const MAX_DEPTH: usize = 48;
@@ -151,8 +152,8 @@ impl Judge<'_> {
                 bound("multipleOf").map(Rule::MultipleOf),
             ];
             for rule in rules.into_iter().flatten() {
-                if !rule.admits(&number.to_string()) {
-                    return fail(format!("the schema takes {}", rule.description()));
+                if !admits(&rule, &number.to_string()) {
+                    return fail(format!("the schema takes {}", description(&rule)));
                 }
             }
         }
@@ -325,9 +326,9 @@ fn entries(object: &Node) -> Option<BTreeMap<&str, &Node>> {
         return Some(entries);
     };
     // A document's constant members are not among its entries, so such a document has keys that cannot be listed here.
-    let has_constants = body.members.iter().any(|member| crate::expr::document::constant(member).is_some());
+    let has_constants = body.members.iter().any(|member| terrabind_untyped::tree::document::constant(member).is_some());
     let is_chosen = |item: &Node| !item.is_set() || matches!(item.form(), Some(Form::Conditional));
-    if has_constants || !crate::expr::document::is_document(body.members) || body.values().any(is_chosen) {
+    if has_constants || !terrabind_untyped::tree::document::is_document(body.members) || body.values().any(is_chosen) {
         return None;
     }
     entries.extend(body.entries().iter().map(|entry| (entry.key.name(), &entry.value)));

@@ -8,9 +8,11 @@ use std::path::{Component, Path, PathBuf};
 pub fn relative(from: &Path, to: &Path) -> String {
     let (from, to) = (normalized(from), normalized(to));
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-    let start = if shared == from.len() { vec!["."] } else { vec![".."; from.len() - shared] };
-    let rest = to[shared..].iter().map(|part| part.as_os_str().to_string_lossy());
-    start.into_iter().map(Into::into).chain(rest).collect::<Vec<_>>().join("/")
+    let mut way = if shared == from.len() { ".".to_owned() } else { vec![".."; from.len() - shared].join("/") };
+    for part in &to[shared..] {
+        way = way + "/" + &part.as_os_str().to_string_lossy();
+    }
+    way
 }
 
 /// Makes the absolute `path` relative to the working folder, as the source of a local module. The engine recognizes

@@ -49,14 +49,17 @@ pub fn copy(folder: &Path, assets: &[AssetCopy]) -> Result<(), Failure> {
         }
         originals.extend(contents.iter().map(|relative| (inside(&copy, relative), inside(source, relative))));
     }
-    originals.iter().try_for_each(|(to, from)| {
+    for (to, from) in &originals {
+        let mode = |file: &Path| fs::metadata(file).map(|it| it.permissions());
         if from.is_dir() {
-            return create_folder_like(from, to).map_err(blame(to));
+            create_folder_like(from, to).map_err(blame(to))?;
+        } else if let (Ok(wanted), Ok(present)) = (mode(from), mode(to))
+            && wanted != present
+        {
+            fs::set_permissions(to, wanted).map_err(blame(to))?;
         }
-        let mode = |file: &Path| fs::metadata(file).map(|it| it.permissions()).ok();
-        let changed = mode(from).zip(mode(to)).filter(|(wanted, present)| wanted != present);
-        changed.map_or(Ok(()), |(wanted, _)| fs::set_permissions(to, wanted)).map_err(blame(to))
-    })
+    }
+    Ok(())
 }
 
 /// Removes the copies whose hash no current asset has.

@@ -41,10 +41,14 @@ impl Changes {
     }
 
     pub fn apply(self) -> Result<(), Failure> {
-        self.0.iter().try_for_each(|(path, text)| {
-            let written = |text: &Pieces| replace(path, |staged| write_like(path, staged, text));
-            text.as_ref().map_or_else(|| remove(path), written).map_err(blame(path))
-        })
+        for (path, text) in &self.0 {
+            let outcome = match text {
+                Some(text) => replace(path, |staged| write_like(path, staged, text)),
+                None => remove(path),
+            };
+            outcome.map_err(blame(path))?;
+        }
+        Ok(())
     }
 }
 

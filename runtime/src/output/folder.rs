@@ -92,7 +92,9 @@ struct Writing<'a> {
 
 impl<'a> Writing<'a> {
     fn begin(root: &'a Path, role: Role, stacks: &'a [Placed<'a>]) -> std::result::Result<Self, Failure> {
-        stacks.iter().try_for_each(|placed| assets::check(root, &placed.stack.assets))?;
+        for placed in stacks {
+            assets::check(root, &placed.stack.assets)?;
+        }
         let copies = Copies::of(root, stacks)?;
         let _lock = lock::take(root).map_err(blame(root))?;
         let layout = Layout::read(root)?;
@@ -111,39 +113,47 @@ impl<'a> Writing<'a> {
     fn finish(self, format: Format, made: Vec<Synthesized>, warnings: &[Finding]) -> std::result::Result<(), Failure> {
         let Self { root, role, stacks, layout, state_folder, abandoned, copies, _lock } = self;
         let migration = layout.migration(stacks, state_folder.as_ref())?;
-        let entries = stacks.iter().zip(&made).map(|(placed, made)| Entry {
-            placed,
-            made,
-            state_folder: state_folder.as_ref().map(|all| all.of_stack(placed.stack.name())),
-            local_state: local_state(placed, &layout, state_folder.as_ref()),
-            copies: copies.names_in(&root.join(placed.folder)),
-        });
-        let entries = Vec::from_iter(entries);
+        let (mut entries, mut backends) = (Vec::new(), Vec::new());
+        for (placed, made) in stacks.iter().zip(&made) {
+            let local_state = local_state(placed, &layout, state_folder.as_ref());
+            backends.push(local_state.as_ref().map(|it| state_folder::backend_file(it, &layout.real(placed.folder))));
+            let state_folder = state_folder.as_ref().map(|all| all.of_stack(placed.stack.name()));
+            entries.push(Entry {
+                placed,
+                made,
+                state_folder,
+                local_state,
+                copies: copies.names_in(&root.join(placed.folder)),
+            });
+        }
         let (mut documents, mut manifest) = (Changes::default(), Changes::default());
         let text = manifest::text(format, &layout, state_folder.as_ref(), &entries, warnings);
         manifest.add(root.join(MANIFEST), Some(text.into()))?;
 
-        let keeps_state = entries.iter().any(|entry| entry.local_state.is_some());
-        let backends = entries.iter().map(|Entry { placed, local_state, .. }| {
-            let text = state_folder::backend_file(local_state.as_ref()?, &layout.real(placed.folder));
-            Some((state_folder::backend_file_name(placed.stack), text))
-        });
-        let backends = Vec::from_iter(backends);
+        let keeps_state = backends.iter().any(Option::is_some);
         for ((placed, Synthesized { main, query, .. }), backend) in stacks.iter().zip(made).zip(backends) {
-            let printed = format.file_names().into_iter().zip([Some(main), query]);
-            let printed = printed.filter_map(|(name, document)| Some((name, document?.text)));
-            let wanted = backend.map(|(name, text)| (name, text.into())).into_iter().chain(printed);
-            replace_documents(&mut documents, &root.join(placed.folder), wanted.collect())?;
+            let ([main_name, query_name], mut wanted) = (format.file_names(), Vec::new());
+            if let Some(backend) = backend {
+                wanted.push((state_folder::backend_file_name(placed.stack), backend.into()));
+            }
+            wanted.push((main_name, main.text));
+            if let Some(query) = query {
+                wanted.push((query_name, query.text));
+            }
+            replace_documents(&mut documents, &root.join(placed.folder), wanted)?;
         }
-        abandoned.iter().try_for_each(|folder| replace_documents(&mut documents, folder, Vec::new()))?;
+        for folder in &abandoned {
+            replace_documents(&mut documents, folder, Vec::new())?;
+        }
 
-        let folders = Vec::from_iter(stacks.iter().map(|placed| (root.join(placed.folder), &placed.stack.assets)));
         if role == Role::Root {
             privacy::protect(root).map_err(blame(root))?;
         }
         sweep(root);
-        folders.iter().for_each(|(folder, _)| sweep(folder));
-        folders.iter().try_for_each(|(folder, assets)| assets::copy(folder, assets))?;
+        for Placed { stack, folder, .. } in stacks {
+            sweep(&root.join(folder));
+            assets::copy(&root.join(folder), &stack.assets)?;
+        }
         copies.copy()?;
         if let Some(state_folder) = state_folder.filter(|it| keeps_state || !migration.is_empty() || it.path().exists())
         {
@@ -153,7 +163,9 @@ impl<'a> Writing<'a> {
         migration.run()?;
         manifest.apply()?;
         copies.prune()?;
-        folders.iter().try_for_each(|(folder, assets)| assets::prune(folder, assets))?;
+        for Placed { stack, folder, .. } in stacks {
+            assets::prune(&root.join(folder), &stack.assets)?;
+        }
         for folder in &abandoned {
             assets::prune(folder, &[])?;
             _ = fs::remove_dir_all(folder.join(ARTIFACTS_FOLDER));
@@ -179,8 +191,13 @@ fn replace_documents(
     folder: &Path,
     wanted: Vec<(&str, terrabind_untyped::print::Pieces)>,
 ) -> std::result::Result<(), Failure> {
-    let possible = Format::ALL.into_iter().flat_map(Format::file_names).chain(BACKEND_FILES);
-    let stale = Vec::from_iter(possible.filter(|name| wanted.iter().all(|(own, _)| own != name)));
-    wanted.into_iter().try_for_each(|(name, text)| changes.add(folder.join(name), Some(text)))?;
-    stale.into_iter().try_for_each(|name| changes.add(folder.join(name), None))
+    let mut stale = [Format::Json.file_names(), Format::Hcl.file_names(), BACKEND_FILES].concat();
+    for (name, text) in wanted {
+        stale.retain(|other| *other != name);
+        changes.add(folder.join(name), Some(text))?;
+    }
+    for name in stale {
+        changes.add(folder.join(name), None)?;
+    }
+    Ok(())
 }

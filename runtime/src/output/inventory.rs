@@ -57,7 +57,9 @@ impl Inventory {
                 let call = Vec::from_iter(["source", "version"].into_iter().filter_map(|it| attribute(block, it)));
                 self.has_computed_source |= call.iter().any(|value| value.as_text().is_none());
                 self.requirements.extend(call.iter().map(|value| format!("module {name} {}", text(value))));
-                traits.extend(text_of("source").map(|source| ("source".into(), source.into())));
+                if let Some(source) = text_of("source") {
+                    traits.insert("source".into(), source.into());
+                }
                 format!("module.{name}")
             }
             "variable" => {
@@ -76,7 +78,12 @@ impl Inventory {
                 return self.removals.push(json!({ "from": text_of("from"), "destroys": destroys }));
             }
             "provider" => return self.requirements.extend([name].into_iter().chain(text_of("version"))),
-            "check" => return inner(block, "data").into_iter().for_each(|source| self.add(source)),
+            "check" => {
+                if let Some(source) = inner(block, "data") {
+                    self.add(source);
+                }
+                return;
+            }
             "terraform" => {
                 let document: Value =
                     serde_json::from_str(&Format::Json.print_alone(block.clone())).unwrap_or_default();
@@ -92,7 +99,7 @@ impl Inventory {
         self.blocks.append(&mut later.blocks);
         self.moves.append(&mut later.moves);
         self.removals.append(&mut later.removals);
-        self.requirements.append(&mut later.requirements);
+        self.requirements.extend(later.requirements);
         self.holds_secret |= later.holds_secret;
         self.has_computed_source |= later.has_computed_source;
         if self.settings.is_null() {
@@ -155,10 +162,14 @@ fn flatten(name: &str, value: &Value, settings: &mut BTreeMap<String, String>) {
         Value::Null => {}
         Value::Object(members) => {
             let prefix = if name.is_empty() { String::new() } else { format!("{name}.") };
-            members.iter().for_each(|(key, value)| flatten(&format!("{prefix}{key}"), value, settings));
+            for (key, value) in members {
+                flatten(&format!("{prefix}{key}"), value, settings);
+            }
         }
         Value::Array(blocks) if blocks.iter().all(Value::is_object) => {
-            blocks.iter().for_each(|block| flatten(name, block, settings));
+            for block in blocks {
+                flatten(name, block, settings);
+            }
         }
         Value::String(text) => _ = settings.insert(name.to_owned(), text.clone()),
         other => _ = settings.insert(name.to_owned(), other.to_string()),

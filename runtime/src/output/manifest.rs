@@ -54,10 +54,15 @@ pub(super) fn text(
     let warning = |warning: &Finding| {
         let message = format!("{}: {}", warning.address(), warning.message());
         let site = warning.location();
-        let place = [("file", site.file().node()), ("line", site.line().node()), ("column", site.column().node())];
-        object([("stack", warning.stack().node()), ("message", message.node())].into_iter().chain(place))
+        object(&[
+            ("stack", warning.stack().node()),
+            ("message", message.node()),
+            ("file", site.file().node()),
+            ("line", site.line().node()),
+            ("column", site.column().node()),
+        ])
     };
-    print::json::literal(&object([
+    print::json::literal(&object(&[
         ("//", HEADER.node()),
         ("format_version", FORMAT_VERSION.node()),
         ("terrabind_version", env!("CARGO_PKG_VERSION").node()),
@@ -72,8 +77,10 @@ fn stack(format: Format, layout: &Layout, entry: &Entry) -> Node {
     let (mut documents, mut lines) = (Vec::new(), vec![None; stack.declarations.len()]);
     for (name, document) in format.file_names().into_iter().zip([&made.main].into_iter().chain(&made.query)) {
         let other = (!documents.is_empty()).then_some(name);
-        document.lines.iter().for_each(|&(element, span)| lines[element] = Some((span, other)));
-        documents.push(object([
+        for &(element, span) in &document.lines {
+            lines[element] = Some((span, other));
+        }
+        documents.push(object(&[
             ("name", name.node()),
             ("bytes", document.text.bytes().map(<[u8]>::len).sum::<usize>().node()),
         ]));
@@ -89,7 +96,9 @@ fn stack(format: Format, layout: &Layout, entry: &Entry) -> Node {
         _ = write!(text, r#", "line": {}, "column": {}"#, site.line(), site.column());
         if let Some(([first, last], document)) = lines[index] {
             _ = write!(text, r#", "lines": [{first}, {last}]"#);
-            text.extend(document.map(|name| format!(r#", "document": "{name}""#)));
+            if let Some(name) = document {
+                _ = write!(text, r#", "document": "{name}""#);
+            }
         }
         let scope = element.ids.split_last().map_or(&[][..], |(_, scope)| scope);
         for (at, id) in scope.iter().enumerate() {
@@ -100,10 +109,10 @@ fn stack(format: Format, layout: &Layout, entry: &Entry) -> Node {
         Node::word(text.as_str())
     };
     let source = |(name, state): (&String, &SourceState)| {
-        object([("stack", name.node()), ("workspace", state.workspace.node()), ("backend", state.backend.node())])
+        object(&[("stack", name.node()), ("workspace", state.workspace.node()), ("backend", state.backend.node())])
     };
     let read = |read: &Read| {
-        object([
+        object(&[
             ("stack", read.stack.node()),
             ("output", read.output.node()),
             ("variable", read.variable.node()),
@@ -114,14 +123,14 @@ fn stack(format: Format, layout: &Layout, entry: &Entry) -> Node {
         ])
     };
     let arrival = |it: &Arrival| {
-        object([("stack", it.stack.node()), ("from", it.from.node()), ("to", stack.destination(it).node())])
+        object(&[("stack", it.stack.node()), ("from", it.from.node()), ("to", stack.destination(it).node())])
     };
     let (inventory, inline) = (&made.inventory, |json: serde_json::Value| Node::word(json.to_string().as_str()));
     let may_mix = |(name, _): &(&str, &str)| {
         stack.allows(WarningKind::OtherRegistry, &format!("terraform.required_providers.{name}"))
     };
     let blocks = inventory.blocks.iter().map(|(address, traits)| (Node::text(address), inline(traits.clone().into())));
-    object([
+    object(&[
         ("name", stack.name().node()),
         ("folder", folder.node()),
         ("depends_on", depends_on.node()),
@@ -154,7 +163,7 @@ fn artifact(layout: &Layout, folder: &str, variable: &Declaration) -> Option<Nod
     let (recipe, site) = (variable.recipe.as_ref()?, variable.site);
     let working_folder = physical(Path::new(".")).unwrap_or_default();
     let binary = |binary: &Binary| {
-        object([
+        object(&[
             ("folder", relative(&layout.real(ROOT), &working_folder).node()),
             ("name", recipe.name.node()),
             ("package", binary.package.node()),
@@ -170,9 +179,9 @@ fn artifact(layout: &Layout, folder: &str, variable: &Declaration) -> Option<Nod
             Content::Binary => None,
             Content::Asset(asset) => Some(format!("{folder}/{ASSETS_FOLDER}/{}/{}", asset.hash, asset.name)),
         };
-        object([("name", name.node()), ("source", source.node())])
+        object(&[("name", name.node()), ("source", source.node())])
     };
-    Some(object([
+    Some(object(&[
         ("variable", variable.name().node()),
         ("name", recipe.name.node()),
         ("binary", recipe.binary.as_ref().map_or(Node::Unset, binary)),
@@ -184,6 +193,6 @@ fn artifact(layout: &Layout, folder: &str, variable: &Declaration) -> Option<Nod
 }
 
 /// An object of the `fields` that are set.
-fn object(fields: impl IntoIterator<Item = (&'static str, Node)>) -> Node {
-    Node::object(fields.into_iter().filter(|(_, value)| value.is_set()).map(|(key, value)| (Node::text(key), value)))
+fn object(fields: &[(&str, Node)]) -> Node {
+    Node::object(fields.iter().map(|(key, value)| (Node::text(key), value.clone())))
 }

@@ -42,8 +42,6 @@ pub enum Format {
 }
 
 impl Format {
-    const ALL: [Self; 2] = [Self::Json, Self::Hcl];
-
     /// The names of the configuration and the query file.
     fn file_names(self) -> [&'static str; 2] {
         match self {

@@ -22,7 +22,9 @@ pub fn between<'a>(readers: impl Iterator<Item = &'a StackData>, all: &'a [Stack
     let is_plain = |it: &&Declaration| it.overrides.is_empty() && it.body.values().all(|it| it.check_limits().is_ok());
     for reader in readers {
         walk.stack = reader;
-        reader.declarations.iter().filter(is_plain).for_each(|element| walk.element(element, &element.body));
+        for element in reader.declarations.iter().filter(is_plain) {
+            walk.element(element, &element.body);
+        }
     }
     walk.warnings
 }
@@ -49,7 +51,9 @@ impl<'a> Arguments<'a> {
     /// Reviews the locals. They need a pass of their own, since they all share one block that belongs to no element.
     pub fn in_locals(mut self) -> Vec<Finding> {
         let locals = self.stack.declarations.iter().filter(|it| it.kind == Kind::Local && it.overrides.is_empty());
-        locals.for_each(|local| self.element(local, &local.body));
+        for local in locals {
+            self.element(local, &local.body);
+        }
         self.warnings
     }
 
@@ -68,7 +72,9 @@ impl<'a> Arguments<'a> {
         match element.kind {
             Kind::Variable | Kind::Check => {}
             Kind::Local | Kind::Output => {
-                body.find("value").into_iter().for_each(|entry| self.within(element, &entry.value, entry.site));
+                if let Some(entry) = body.find("value") {
+                    self.within(element, &entry.value, entry.site);
+                }
             }
             _ => self.body(element, body),
         }
@@ -96,7 +102,9 @@ impl<'a> Arguments<'a> {
             let is_new = !self.is_between_stacks || source.stack.name() != self.stack.name();
             if is_new { self.kinds.mistake(element, body, &entry.key, source) } else { None }
         });
-        mistake.into_iter().for_each(|message| self.warn(WarningKind::WrongReference, element, message, entry.site));
+        if let Some(message) = mistake {
+            self.warn(WarningKind::WrongReference, element, message, entry.site);
+        }
     }
 
     /// Walks `value`, and reviews the bodies, maps and texts in it.
@@ -114,7 +122,8 @@ impl<'a> Arguments<'a> {
             (_, None | Some(Form::Member(_) | Form::Attribute(_) | Form::Unchecked), _) => {}
             (_, Some(Form::For { .. }), [_, item, collection, _, value, _]) => {
                 self.sources.bind(item, collection);
-                [collection, value].into_iter().for_each(|part| self.within(element, part, site));
+                self.within(element, collection, site);
+                self.within(element, value, site);
             }
             (_, Some(Form::Object), parts) => {
                 for [key, item] in parts.as_chunks().0 {

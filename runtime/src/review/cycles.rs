@@ -66,9 +66,9 @@ pub fn warnings<'a>(place: Place<'_>, mentions: impl Iterator<Item = &'a Mention
             // A reference to the element itself may be harmless. It gets no edge, so that it cannot hide a longer
             // cycle.
             _ if from == mention.to => {
-                found.extend(
-                    (is_circular(&elements[from], mention) && circular.insert(from)).then(|| vec![(from, mention)]),
-                );
+                if is_circular(&elements[from], mention) && circular.insert(from) {
+                    found.push(vec![(from, mention)]);
+                }
                 continue;
             }
             _ => 2 * from,

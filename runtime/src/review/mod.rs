@@ -51,12 +51,15 @@ impl<'a> Review<'a> {
     pub fn look_at(&mut self, top: &'a Top<'a>) {
         for top in top.with_inner() {
             let index = top.element.map_or(usize::MAX, |(index, _)| index);
-            let found = files::findings(self.place, top).into_iter().chain(moves::finding(self.place.stack, top));
-            self.warnings.extend(found.map(|finding| (index, finding)));
-            let Some((_, element)) = top.element else { continue };
-            let found =
-                self.rules.warnings(element, top).into_iter().chain(self.arguments.warnings(element, &top.body));
-            self.warnings.extend(found.map(|warning| (index, warning.called_from(element.callers()))));
+            let mut found = files::findings(self.place, top);
+            found.extend(moves::finding(self.place.stack, top));
+            if let Some((_, element)) = top.element {
+                for warning in [self.rules.warnings(element, top), self.arguments.warnings(element, &top.body)].concat()
+                {
+                    found.push(warning.called_from(element.callers()));
+                }
+            }
+            self.warnings.extend(found.into_iter().map(|finding| (index, finding)));
         }
     }
 
@@ -67,12 +70,15 @@ impl<'a> Review<'a> {
     /// All findings, given the references and the documents that were written.
     pub fn finish(mut self, Lowering { mentions, documents, .. }: &Lowering) -> Vec<Finding> {
         self.warnings.sort_by_key(|(index, _)| *index);
+        let mut findings = Vec::from_iter(rules::unlearnt(self.place.stack));
+        findings.extend(self.warnings.into_iter().map(|(_, warning)| warning));
+        for (address, body) in documents {
+            findings.append(&mut self.rules.of_document(address, body));
+        }
+        findings.append(&mut self.arguments.in_locals());
         let implied = cycles::default_providers(self.tops);
-        let cycles = cycles::warnings(self.place, implied.iter().chain(mentions));
-        let documents = documents.iter().flat_map(|(address, body)| self.rules.of_document(address, body));
-        let in_elements = self.warnings.into_iter().map(|(_, warning)| warning).chain(documents);
-        let unlearnt = rules::unlearnt(self.place.stack);
-        unlearnt.into_iter().chain(in_elements).chain(self.arguments.in_locals()).chain(cycles).collect()
+        findings.append(&mut cycles::warnings(self.place, implied.iter().chain(mentions)));
+        findings
     }
 }
 

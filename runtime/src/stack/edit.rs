@@ -165,8 +165,10 @@ impl Stack {
                 Rewrite { change, site, is_override: false }.apply(declaration.body_mut(), meta, &steps)
             }
         };
-        let problem = |message| Finding::new(declaration.address(), format!("cannot edit: {message}"), site);
-        self.data.problems.extend(outcome.err().map(problem));
+        if let Err(message) = outcome {
+            let problem = Finding::new(declaration.address(), format!("cannot edit: {message}"), site);
+            self.data.problems.push(problem);
+        }
     }
 }
 

@@ -93,7 +93,9 @@ pub trait Element: Object<Builder: Builder> + 'static {
     #[track_caller]
     fn unconfigured(stack: &mut Stack, id: impl AsRef<str>) -> Self {
         let handle = add::<Self, _>(stack, id.as_ref(), Body::here(Self::MEMBERS), Repetition::Once);
-        stack.data.declarations.last_mut().into_iter().for_each(|added| added.placement = Placement::Nowhere);
+        if let Some(added) = stack.data.declarations.last_mut() {
+            added.placement = Placement::Nowhere;
+        }
         handle
     }
 }
@@ -127,7 +129,9 @@ impl Stack {
         let mut body = Body::here(P::MEMBERS);
         body.set(Key::of(grammar::PROVIDER_META, "alias"), Node::text(alias.as_ref()), Location::caller());
         let handle = register(self, (Kind::Provider, None, P::INFO), "", body, Repetition::Once);
-        self.data.declarations.last_mut().into_iter().for_each(|added| added.placement = Placement::Nowhere);
+        if let Some(added) = self.data.declarations.last_mut() {
+            added.placement = Placement::Nowhere;
+        }
         handle
     }
 }

@@ -205,7 +205,9 @@ impl Walk<'_> {
                 let is_secret = context.is_secret || member.sensitive || is_named_so;
                 let context = Context { is_secret, stricter, ..context };
                 let refusal = stricter.iter().chain(member.rules).find_map(|it| collection::refusal(it, &entry.value));
-                self.found.extend(refusal.map(|message| self.violation(message, entry.site, context)));
+                if let Some(message) = refusal {
+                    self.found.push(self.violation(message, entry.site, context));
+                }
                 self.value(member, member.value_layers(), &entry.value, entry.site, context);
                 self.path.pop();
             }
@@ -258,7 +260,9 @@ impl Walk<'_> {
             }
             (_, Some(Form::Conditional), [_, branches @ ..]) => {
                 let context = in_doubt("if it takes this branch");
-                branches.iter().for_each(|branch| self.value(member, layers, branch, site, context));
+                for branch in branches {
+                    self.value(member, layers, branch, site, context);
+                }
             }
             (_, Some(Form::For { grouped: false }), [.., item, _]) => {
                 self.value(member, layers.inner(), item, site, in_doubt("if the loop has an item"));
@@ -271,13 +275,17 @@ impl Walk<'_> {
                 let is_written_out =
                     parts.iter().all(|part| part.items().is_some()) || member.nesting == Nesting::Block;
                 let context = if is_written_out { context } else { in_doubt("once it knows the whole list") };
-                parts.iter().for_each(|part| self.value(member, layers, part, site, context));
+                for part in parts {
+                    self.value(member, layers, part, site, context);
+                }
             }
             (_, Some(Form::Element(id)), _) if self.follows_locals && context.locals < MAX_LOCALS => {
                 let local = self.stack.declaration(id).filter(|it| it.kind == Kind::Local && it.overrides.is_empty());
                 let value = local.and_then(|local| local.body.get("value")).filter(|it| it.check_limits().is_ok());
                 let context = Context { locals: context.locals + 1, ..context };
-                value.into_iter().for_each(|value| self.value(member, layers, value, site, context));
+                if let Some(value) = value {
+                    self.value(member, layers, value, site, context);
+                }
             }
             _ => {}
         }
@@ -288,7 +296,9 @@ impl Walk<'_> {
         let judge = if context.is_in_document { "schema" } else { "provider" };
         let refusal =
             [context.stricter, member.rules].iter().find_map(|it| value::refusal(it, judge, text, is_text, is_secret));
-        self.found.extend(refusal.map(|message| self.violation(message, site, context)));
+        if let Some(message) = refusal {
+            self.found.push(self.violation(message, site, context));
+        }
     }
 
     fn violation(&self, message: String, site: Site, context: Context) -> Breach {

@@ -15,7 +15,7 @@ mod texts;
 mod usage;
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use self::crossings::{Crossing, Replace, Use};
 use self::exports::{Export, Secrecy};
@@ -92,24 +92,30 @@ pub fn link(stacks: &[StackData], folders: &[String]) -> Result<Vec<Linked>, Vec
 /// Adds outputs that record each link in the states of both its source and its reader. The command then still knows of
 /// a link after the program has dropped it.
 fn record_links(stacks: &mut [Linked]) {
-    // By the name of a stack and an output, the origins that are shared with each other stack.
-    let mut records = HashMap::<_, BTreeMap<String, BTreeSet<String>>>::new();
+    const OUTPUTS: [&str; 2] = ["terrabind_readers", "terrabind_sources"];
+    // By the name of a stack, and for each of the two outputs, the origins that are shared with each other stack.
+    let mut records = HashMap::<String, [BTreeMap<String, Vec<String>>; 2]>::new();
     for Linked { stack, reads, .. } in stacks.iter() {
         for read in reads {
-            let (reader, source) = (stack.name(), read.stack.as_str());
-            for (own, output, other) in [(source, "terrabind_readers", reader), (reader, "terrabind_sources", source)] {
-                let record = records.entry((own.to_owned(), output)).or_default();
-                record.entry(other.to_owned()).or_default().extend(read.origins.iter().cloned());
+            for (own, output, other) in [(read.stack.as_str(), 0, stack.name()), (stack.name(), 1, &read.stack)] {
+                let record = &mut records.entry(own.to_owned()).or_default()[output];
+                record.entry(other.to_owned()).or_default().extend_from_slice(&read.origins);
             }
         }
     }
     for Linked { stack, .. } in stacks {
-        for output in ["terrabind_readers", "terrabind_sources"] {
-            let Some(record) = records.remove(&(stack.name().to_owned(), output)) else { continue };
-            let texts = |origins: &BTreeSet<String>| Node::list(origins.iter().map(|origin| Node::text(origin)));
-            let record = Node::object(record.iter().map(|(other, origins)| (Node::text(other), texts(origins))));
-            let output = exports::output(output, record, false, stack.settings.site);
-            stack.declarations.push(output);
+        let Some(own) = records.remove(stack.name()) else { continue };
+        for (name, record) in OUTPUTS.into_iter().zip(own) {
+            let mut entries = Vec::new();
+            for (other, mut origins) in record {
+                origins.sort();
+                origins.dedup();
+                entries.push((Node::text(&other), Node::list(origins.iter().map(|origin| Node::text(origin)))));
+            }
+            if !entries.is_empty() {
+                let output = exports::output(name, Node::object(entries), false, stack.settings.site);
+                stack.declarations.push(output);
+            }
         }
     }
 }
@@ -142,7 +148,9 @@ impl<'a> Linker<'a> {
         };
         let mut stack = crossings::replaced(stacks, index, flow, &mut reader);
         let Reader { inputs, mut reads, restores_marks, .. } = reader;
-        stack.assets.extend(inputs.added.iter().flat_map(|it| &it.recipe).flat_map(|recipe| recipe.assets()).cloned());
+        for recipe in inputs.added.iter().filter_map(|added| added.recipe.as_ref()) {
+            stack.assets.extend(recipe.assets().cloned());
+        }
         stack.declarations.extend(inputs.added);
         if restores_marks {
             hide_outputs_with_restored_marks(stacks, index, &mut stack);

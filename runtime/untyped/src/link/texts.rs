@@ -16,10 +16,16 @@ pub fn variable_files(folder: &Path) -> Vec<String> {
 
 /// The texts of the files in `folder` that `is_wanted` accepts. It gets each name without a `.json` ending. A file that
 /// cannot be read is skipped, and left for synthesis and the engine to report.
-fn files(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
-    let files = fs::read_dir(folder).into_iter().flatten().flatten();
-    let wanted = files.filter(|file| is_wanted(file.file_name().to_string_lossy().trim_end_matches(".json")));
-    wanted.flat_map(|file| fs::read(file.path())).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
+fn files(folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<String> {
+    let mut texts = Vec::new();
+    for file in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if is_wanted(file.file_name().to_string_lossy().trim_end_matches(".json"))
+            && let Ok(bytes) = fs::read(file.path())
+        {
+            texts.push(String::from_utf8_lossy(&bytes).into_owned());
+        }
+    }
+    texts
 }
 
 /// The names in `text`. Names that are joined by dots, such as `local.name`, count as one word.

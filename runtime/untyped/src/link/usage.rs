@@ -57,10 +57,12 @@ impl Usage {
     pub fn item(&self, name: Option<&str>) -> Self {
         let mut item = Self { is_whole: self.is_whole, mark_levels: self.mark_levels, ..Self::default() };
         match name {
-            Some(name) => self.named.get(name).into_iter().for_each(|named| item.add(named)),
+            Some(name) => item.add(self.named.get(name).unwrap_or(&Self::default())),
             None => self.named.values().for_each(|named| item.add(named)),
         }
-        self.each.iter().for_each(|each| item.add(each));
+        if let Some(each) = &self.each {
+            item.add(each);
+        }
         item
     }
 

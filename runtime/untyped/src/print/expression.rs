@@ -61,7 +61,11 @@ pub fn push(out: &mut String, node: &Node) {
                 out.push_str(after);
             }
         }
-        _ => Loop::of(node).into_iter().for_each(|each| push_loop(out, &each, push_item)),
+        _ => {
+            if let Some(each) = Loop::of(node) {
+                push_loop(out, &each, push_item);
+            }
+        }
     }
 }
 

@@ -42,7 +42,9 @@ impl StackData {
                 let earlier = Declaration { own_name: (self.naming)(&ids).into(), ..element.clone() }.address();
                 let site = self.moved_scopes[index].site;
                 if earlier == address || chains.settled.contains(&earlier) || !seen.insert(earlier.clone()) {
-                } else if taken.insert(earlier.clone()) {
+                    continue;
+                }
+                if taken.insert(earlier.clone()) {
                     chains.insert(&earlier, &address, site);
                 } else {
                     let message = format!(
@@ -53,12 +55,13 @@ impl StackData {
                 }
             }
         }
-        let unmatched = self.moved_scopes.iter().enumerate().filter(|(index, _)| !matched.contains(index));
-        warnings.extend(unmatched.filter_map(|(_, MovedScope { to, site, .. })| {
-            let message = "no resource or module is in this scope, so nothing moves; `moved_scope` takes the old id and \
-                           then the new one, both from the scope that it is called in";
-            self.error(WarningKind::UnmatchedMove, &to.join("_"), message, site)
-        }));
+        for (index, MovedScope { to, site, .. }) in self.moved_scopes.iter().enumerate() {
+            if !matched.contains(&index) {
+                let message = "no resource or module is in this scope, so nothing moves; `moved_scope` takes the old id \
+                               and then the new one, both from the scope that it is called in";
+                warnings.extend(self.error(WarningKind::UnmatchedMove, &to.join("_"), message, site));
+            }
+        }
         chains.statements
     }
 
@@ -113,7 +116,9 @@ impl Chains {
                 partial.entry(block).or_default().push((index, rest, to.as_deref().map(block_of)));
             }
             if !is_keyed {
-                arrivals.extend(to.map(|to| (to, (index, from.clone()))));
+                if let Some(to) = to {
+                    arrivals.insert(to, (index, from.clone()));
+                }
                 settled.insert(from);
             }
         }

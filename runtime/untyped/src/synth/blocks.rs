@@ -48,19 +48,21 @@ impl Lowering<'_> {
                 self.expand(otherwise, &pending.only_if(operators::not(condition.clone())), items);
             }
             (Some(form), parts, Some(_)) if Function::is_plain(form, if is_map { "merge" } else { "concat" }) => {
-                parts.iter().for_each(|part| self.expand(part, pending, items));
+                for part in parts {
+                    self.expand(part, pending, items);
+                }
             }
             (Some(Form::List), parts, _) if !is_map => {
                 let inner = pending.inner(None);
-                parts.iter().for_each(|item| self.expand(item, &inner, items));
+                for item in parts {
+                    self.expand(item, &inner, items);
+                }
             }
             (Some(Form::Object), parts, Some(Collection::Map)) => {
                 self.check_keys(value);
-                parts
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .for_each(|[label, item]| self.expand(item, &pending.inner(Some(label)), items));
+                for [label, item] in parts.as_chunks().0 {
+                    self.expand(item, &pending.inner(Some(label)), items);
+                }
             }
             (Some(Form::Object), ..) => self.written_out(value, &pending.inner(None), items),
             (None, ..) if matches!(value, Node::Body(_)) => self.written_out(value, pending, items),
@@ -94,15 +96,17 @@ impl Lowering<'_> {
 
         let name = pending.key.name();
         let iterator = self.fresh_name(name, 1);
-        own.extend(
-            (*iterator != *name).then(|| Item::attribute("iterator", Node::word(iterator.clone()), Reading::Bare)),
-        );
+        if *iterator != *name {
+            own.push(Item::attribute("iterator", Node::word(iterator.clone()), Reading::Bare));
+        }
         let bindings = [(&each.key_variable, "key"), (&each.value_variable, "value")]
             .map(|(variable, part)| (variable, Node::word(format!("{iterator}.{part}"))));
         self.in_scope(&bindings, &[iterator], |this| {
             let labels = pending.labels.iter().chain([&each.key]).filter(|label| label.is_set());
             let labels: Vec<_> = labels.map(|label| this.expression(label, None)).collect();
-            own.extend((!labels.is_empty()).then(|| Item::attribute("labels", Node::list(labels), Reading::Template)));
+            if !labels.is_empty() {
+                own.push(Item::attribute("labels", Node::list(labels), Reading::Template));
+            }
             own.push(Item::Block(Block::new("content", this.content(&each.value, pending))));
         });
         items.push(Item::Block(Block { labels: vec![name.to_owned()], repeats: true, ..Block::new("dynamic", own) }));

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use super::outline::Top;
 use super::providers::Providers;
 use crate::stack::declaration::Declaration;
-use crate::tree::body;
+
 use crate::tree::path::is_identifier;
 use crate::tree::provider::ProviderInfo;
 use crate::{Engine, Finding, Kind, StackData};
@@ -28,11 +28,12 @@ pub fn names(stack: &StackData, providers: &Providers) -> Vec<Finding> {
                 None
             }
         };
-        let messages = invalid(declaration, stack.engine.map(|target| target.engine)).into_iter().chain(taken);
         problems.extend(reserved_inputs(declaration));
-        problems.extend(messages.map(|message| {
-            Finding::new(declaration.address(), message, declaration.site).called_from(declaration.callers())
-        }));
+        for message in [invalid(declaration, stack.engine.map(|target| target.engine)), taken].into_iter().flatten() {
+            problems.push(
+                Finding::new(declaration.address(), message, declaration.site).called_from(declaration.callers()),
+            );
+        }
     }
     problems
 }
@@ -75,14 +76,20 @@ fn invalid(declaration: &Declaration, engine: Option<Engine>) -> Option<String> 
 
 /// Values that are too deep or too large to lower.
 pub fn limits(tops: &[Top]) -> Vec<Finding> {
-    let excesses = |top: &Top| {
-        let excess = |entry: &body::Entry| {
-            let message = entry.value.check_limits().err()?;
-            Some(Finding::new(format_args!("{}.{}", top.address(), entry.key.name()), message, entry.site))
-        };
-        top.body.entries().iter().filter_map(excess).chain(limits(&top.inner)).collect::<Vec<_>>()
-    };
-    tops.iter().flat_map(excesses).collect()
+    let mut problems = Vec::new();
+    for top in tops {
+        for entry in top.body.entries() {
+            if let Err(message) = entry.value.check_limits() {
+                problems.push(Finding::new(
+                    format_args!("{}.{}", top.address(), entry.key.name()),
+                    message,
+                    entry.site,
+                ));
+            }
+        }
+        problems.append(&mut limits(&top.inner));
+    }
+    problems
 }
 
 /// One error for each provider whose elements come from bindings of two versions, unless the stack chooses a version

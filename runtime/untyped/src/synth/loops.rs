@@ -65,13 +65,17 @@ impl Lowering<'_> {
         names: &[Arc<str>],
         lower: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let bound = bindings.iter().filter(|(variable, _)| variable.is_set());
-        let hidden: Vec<_> = bound
-            .map(|(variable, word)| (variable.identity(), self.variables.insert(variable.identity(), word.clone())))
-            .collect();
+        let mut hidden = Vec::new();
+        for (variable, word) in bindings {
+            if variable.is_set() {
+                hidden.push((variable.identity(), self.variables.insert(variable.identity(), word.clone())));
+            }
+        }
         self.taken_names.extend(names.iter().cloned());
         let lowered = lower(self);
-        names.iter().for_each(|name| _ = self.taken_names.remove(name));
+        for name in names {
+            self.taken_names.remove(name);
+        }
         for (identity, earlier) in hidden {
             _ = match earlier {
                 Some(word) => self.variables.insert(identity, word),

@@ -64,10 +64,27 @@ pub struct Lowering<'a> {
 pub(super) type RootNames = HashSet<Arc<str>>;
 
 pub(super) fn root_names(stack: &StackData) -> RootNames {
-    let roots =
-        ["var", "local", "each", "count", "data", "module", "path", "self", "terraform", "ephemeral", "resource"];
-    let types: HashSet<_> = stack.declarations.iter().filter_map(|declaration| declaration.type_name).collect();
-    roots.into_iter().chain([CALLER]).chain(types).map(Arc::from).collect()
+    let roots = [
+        "var",
+        "local",
+        "each",
+        "count",
+        "data",
+        "module",
+        "path",
+        "self",
+        "terraform",
+        "ephemeral",
+        "resource",
+        CALLER,
+    ];
+    let mut names = RootNames::from_iter(roots.map(Arc::from));
+    for type_name in stack.declarations.iter().filter_map(|declaration| declaration.type_name) {
+        if !names.contains(type_name) {
+            names.insert(type_name.into());
+        }
+    }
+    names
 }
 
 impl<'a> Lowering<'a> {
@@ -115,13 +132,15 @@ impl<'a> Lowering<'a> {
         (self.address, self.declared) = (top.address(), top.element.map_or(top.body.site, |(_, element)| element.site));
         (self.position.site, self.element) = (self.declared, top.element.map(|(index, _)| index));
         self.require_block(top);
-        self.variables = match top.repetition {
-            Repetition::Once => HashMap::new(),
-            Repetition::Count { index } => [(index.identity(), Node::word("count.index"))].into(),
+        self.variables.clear();
+        match top.repetition {
+            Repetition::Once => {}
+            Repetition::Count { index } => _ = self.variables.insert(index.identity(), Node::word("count.index")),
             Repetition::ForEach { key, value } => {
-                [(key.identity(), Node::word("each.key")), (value.identity(), Node::word("each.value"))].into()
+                self.variables.insert(key.identity(), Node::word("each.key"));
+                self.variables.insert(value.identity(), Node::word("each.value"));
             }
-        };
+        }
 
         let enclosed = is_document(top.body.members).then(|| self.enclosed(top));
         let mut items = self.items(enclosed.as_ref().unwrap_or(&top.body), top.kind());
@@ -134,7 +153,9 @@ impl<'a> Lowering<'a> {
             self.attribute_locals(&mut items);
         }
         let (repeats, element) = (top.repeats(), self.element);
-        items.splice(..0, top.inner.iter().map(|source| Item::Block(self.top(source))));
+        for (at, source) in top.inner.iter().enumerate() {
+            items.insert(at, Item::Block(self.top(source)));
+        }
         Block { name: top.keyword.clone(), labels: top.labels.clone(), repeats, items, element }
     }
 
@@ -180,7 +201,9 @@ impl<'a> Lowering<'a> {
             let items = if is_wrapped { &mut wrapped } else { &mut items };
             self.within(entry, |this| this.entry(entry, items));
         }
-        items.extend((!wrapped.is_empty()).then(|| Item::Block(Block::new(wrapper, wrapped))));
+        if !wrapped.is_empty() {
+            items.push(Item::Block(Block::new(wrapper, wrapped)));
+        }
         items
     }
 
@@ -211,7 +234,7 @@ impl<'a> Lowering<'a> {
         let member = entry.key.member;
         // The only addresses within an object are a provider's `configuration_aliases`.
         if let (Syntax::Address, Some(aliases)) = (member.syntax, entry.value.items()) {
-            return Node::list(aliases.iter().map(|alias| self.provider_name(alias)).collect::<Vec<_>>());
+            return Node::list(aliases.iter().map(|alias| self.provider_name(alias)));
         }
         let value = self.expression(&entry.value, Some(Expected { member, layers: member.value_layers() }));
         match value.form() {

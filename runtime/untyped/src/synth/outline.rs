@@ -134,7 +134,7 @@ pub fn settings(stack: &StackData) -> Body {
         let top = Top::new("terraform", Vec::new(), Arc::new(Body::clone(&stack.settings)));
         let mut outline = Configuration { tops: vec![top], ..Configuration::default() };
         // Errors are ignored here, since synthesis reports the overrides that cannot be applied.
-        overrides::apply(&mut outline, stack, stack.overrides.iter().filter(|one| one.path.starts_with("terraform")));
+        overrides::apply(&mut outline, stack, "terraform");
         let top = outline.tops.iter().find(|top| top.keyword == "terraform");
         Settings(top.map_or_else(|| Body::new(&[], stack.settings.site), |top| Body::clone(&top.body)))
     });
@@ -151,8 +151,10 @@ pub fn of<'a>(stack: &'a StackData, providers: &Providers) -> Configuration<'a> 
 
     for (index, declaration) in stack.declarations.iter().enumerate() {
         let top = element(index, declaration, providers, &mut problems);
-        if unimplied_provider(declaration, providers).is_some() {
-            unimplied.extend(top.body.meta("provider").map(|provider| (index, provider.clone())));
+        if unimplied_provider(declaration, providers).is_some()
+            && let Some(provider) = top.body.meta("provider")
+        {
+            unimplied.insert(index, provider.clone());
         }
         match declaration.placement {
             Placement::TopLevel if declaration.kind == Kind::Local => {
@@ -170,16 +172,18 @@ pub fn of<'a>(stack: &'a StackData, providers: &Providers) -> Configuration<'a> 
         }
     }
     for (keyword, body) in [("terraform", settings), ("locals", locals)] {
-        tops.extend((!body.entries().is_empty()).then(|| Top::new(keyword, Vec::new(), Arc::new(body))));
+        if !body.entries().is_empty() {
+            tops.push(Top::new(keyword, Vec::new(), Arc::new(body)));
+        }
     }
     let mut warnings = Vec::new();
-    let statements = stack.all_statements(&mut problems, &mut warnings);
-    tops.extend(statements.iter().enumerate().map(|(index, statement)| Top {
-        repetition: stack.statements.get(index).map_or(&Repetition::Once, |own| &own.repetition),
-        ..Top::new(statement.keyword, Vec::new(), Arc::new(with_provider(statement, &unimplied)))
-    }));
+    for (index, statement) in stack.all_statements(&mut problems, &mut warnings).iter().enumerate() {
+        let repetition = stack.statements.get(index).map_or(&Repetition::Once, |own| &own.repetition);
+        let body = Arc::new(with_provider(statement, &unimplied));
+        tops.push(Top { repetition, ..Top::new(statement.keyword, Vec::new(), body) });
+    }
     let mut outline = Configuration { tops, problems, warnings };
-    overrides::apply(&mut outline, stack, stack.overrides.iter());
+    overrides::apply(&mut outline, stack, "");
     super::patch::complete(&mut outline.tops, stack, &mut outline.problems);
     outline.tops.sort_by_cached_key(Top::rank);
     outline
@@ -198,12 +202,14 @@ fn element<'a>(
     }
     for one in &declaration.overrides {
         let meta = declaration.kind.meta_arguments();
-        let applied = one.steps().and_then(|steps| one.apply(Arc::make_mut(&mut body), meta, &steps));
-        problems.extend(applied.err().map(|message| unapplied(declaration.address(), one, &message)));
+        if let Err(message) = one.steps().and_then(|steps| one.apply(Arc::make_mut(&mut body), meta, &steps)) {
+            problems.push(unapplied(declaration.address(), one, &message));
+        }
     }
-    let labels = match declaration.kind {
-        Kind::Provider => declaration.provider.into_iter().map(|it| providers.local_name(it).to_owned()).collect(),
-        _ => declaration.type_name.into_iter().chain([declaration.name()]).map(str::to_owned).collect(),
+    let labels = match (declaration.kind, declaration.provider, declaration.type_name) {
+        (Kind::Provider, Some(provider), _) => vec![providers.local_name(provider).to_owned()],
+        (.., Some(type_name)) => vec![type_name.to_owned(), declaration.name().to_owned()],
+        (.., None) => vec![declaration.name().to_owned()],
     };
     Top::of(index, declaration, labels, body)
 }

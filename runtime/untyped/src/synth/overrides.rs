@@ -10,8 +10,9 @@ use crate::tree::body::Body;
 use crate::tree::path::Step;
 use crate::{Kind, StackData, WarningKind};
 
-pub(super) fn apply<'a>(outline: &mut Configuration, stack: &StackData, overrides: impl Iterator<Item = &'a Override>) {
-    let mut overrides = overrides.peekable();
+/// Applies the overrides whose paths start with `prefix`.
+pub(super) fn apply(outline: &mut Configuration, stack: &StackData, prefix: &str) {
+    let mut overrides = stack.overrides.iter().filter(|one| one.path.starts_with(prefix)).peekable();
     if overrides.peek().is_none() {
         return;
     }
@@ -21,11 +22,14 @@ pub(super) fn apply<'a>(outline: &mut Configuration, stack: &StackData, override
     }
     let mut all = Overriding { outline, places, searches: 0, first_with: None };
     for one in overrides {
-        let failure = all.apply(stack, one).err();
-        all.outline.problems.extend(failure.map(|message| unapplied(stack.subject(), one, &message)));
+        if let Err(message) = all.apply(stack, one) {
+            all.outline.problems.push(unapplied(stack.subject(), one, &message));
+        }
     }
     let mut is_kept = vec![false; all.outline.tops.len()];
-    all.places.values().flatten().for_each(|at| is_kept[*at] = true);
+    for at in all.places.values().flatten() {
+        is_kept[*at] = true;
+    }
     let mut is_kept = is_kept.into_iter();
     outline.tops.retain(|_| is_kept.next() == Some(true));
 }
@@ -145,10 +149,11 @@ fn provider_of(type_name: &str) -> &str {
 fn first_of_each_name(stack: &StackData) -> HashMap<String, usize> {
     let mut firsts = HashMap::new();
     for (at, element) in stack.declarations.iter().enumerate().rev() {
-        let names = element.ids.last().into_iter().chain([&element.own_name]).map(ToString::to_string);
-        firsts.extend(
-            names.chain([element.name().to_owned()]).chain(element.type_name.map(Into::into)).map(|name| (name, at)),
-        );
+        let names =
+            [element.ids.last().map(|id| &**id), Some(&element.own_name), Some(element.name()), element.type_name];
+        for name in names.into_iter().flatten() {
+            firsts.insert(name.to_owned(), at);
+        }
     }
     firsts
 }

@@ -58,7 +58,9 @@ impl Part {
     /// This part of a collection whose items may have changed places.
     pub fn at_any_item(&self) -> Self {
         let mut part = self.clone();
-        part.path.iter_mut().take(1).for_each(|step| *step = None);
+        if let Some(step) = part.path.first_mut() {
+            *step = None;
+        }
         part
     }
 

@@ -31,8 +31,12 @@ impl Providers {
             used.entry(info.source).or_insert_with(new).needs_declaring |=
                 is_called || !info.source.starts_with(BUILT_IN);
         };
-        stack.declarations.iter().filter_map(|declaration| declaration.provider).for_each(|info| add(info, false));
-        stack.constraints.iter().for_each(|(info, _)| add(info, false));
+        for info in stack.declarations.iter().filter_map(|declaration| declaration.provider) {
+            add(info, false);
+        }
+        for (info, _) in &stack.constraints {
+            add(info, false);
+        }
         for node in
             Node::descendants(stack.values().filter(|value| value.has_outside_call() && value.check_limits().is_ok()))
         {

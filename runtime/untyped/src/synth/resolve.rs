@@ -109,10 +109,10 @@ impl Lowering<'_> {
         if let Some(entries) = node.entries() {
             self.check_keys(node);
             let pairs = entries.iter().map(|[key, value]| (self.provider_name(key), self.addresses(value)));
-            return Node::object(pairs.collect::<Vec<_>>());
+            return Node::object(pairs);
         }
         let mut address = match (node.items(), node.as_text().map(path::parse)) {
-            (Some(items), _) => return Node::list(items.iter().map(|item| self.addresses(item)).collect::<Vec<_>>()),
+            (Some(items), _) => return Node::list(items.iter().map(|item| self.addresses(item))),
             (_, Some(Ok(steps))) => match steps.split_first() {
                 Some((Step::Name(root), rest)) => return rest.iter().fold(Node::word(root.clone()), Node::step),
                 _ => return self.refused("an address starts with a name"),
@@ -220,13 +220,17 @@ impl Lowering<'_> {
                 (_, Some(literal)) => text.push_str(literal),
                 _ if part.is_absent() => self.report("null cannot be part of a string"),
                 _ => {
-                    parts.extend((!text.is_empty()).then(|| Node::text(&std::mem::take(&mut text))));
+                    if !text.is_empty() {
+                        parts.push(Node::text(&std::mem::take(&mut text)));
+                    }
                     self.check_single(part);
                     parts.push(self.expression(part, None));
                 }
             }
         }
-        parts.extend((!text.is_empty()).then(|| Node::text(&text)));
+        if !text.is_empty() {
+            parts.push(Node::text(&text));
+        }
         if parts.len() == 1 { Node::call("tostring", parts) } else { Node::of(Form::Template, parts) }
     }
 
@@ -267,7 +271,7 @@ impl Lowering<'_> {
         if nesting == Nesting::Tuple {
             let mut items: Vec<_> = entries.collect();
             items.sort_by_key(|entry| entry.key.name().parse::<usize>().ok());
-            return Node::list(items.into_iter().map(lower).collect::<Vec<_>>());
+            return Node::list(items.into_iter().map(lower));
         }
         let mut pairs: Vec<_> = entries.map(|entry| (Node::text(entry.key.name()), lower(entry))).collect();
         if nesting != Nesting::Nested {

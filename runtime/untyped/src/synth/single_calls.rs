@@ -65,7 +65,9 @@ pub fn name(tops: &mut Vec<Top>, problems: &mut Vec<Finding>) -> Locals {
                  or keep the result in an argument of the resource and read that from `self`"
             );
             // `timestamp` is let through, since two timestamps within one provisioner hardly differ.
-            problems.extend((name != "timestamp").then(|| Finding::new(&call.address, message, call.site)));
+            if name != "timestamp" {
+                problems.push(Finding::new(&call.address, message, call.site));
+            }
             continue;
         }
         // `timestamp` is let through, since the items of a loop can share one timestamp.
@@ -122,20 +124,24 @@ fn calls(tops: &[Top]) -> Vec<Call> {
                             || Node::descendants(node.parts()).any(|it| matches!(it.form(), Some(Form::This))),
                     });
                 }
-                let inner = match (node, node.form()) {
-                    (Node::Body(body), _) => {
-                        let is_at_destroy =
-                            loops.is_at_destroy || (entry.key.name() == "provisioner" && body.find("when").is_some());
-                        Vec::from_iter(body.values().map(|value| (value, Loops { is_at_destroy, ..loops })))
+                let first_inner = pending.len();
+                if let Node::Body(body) = node {
+                    let is_at_destroy =
+                        loops.is_at_destroy || (entry.key.name() == "provisioner" && body.find("when").is_some());
+                    for value in body.values().filter(|value| value.has_outside_call()) {
+                        pending.push((value, Loops { is_at_destroy, ..loops }));
                     }
-                    (_, Some(Form::For { .. })) => {
-                        let inside = loops.within(&node.parts()[Loop::VALUE_VARIABLE]);
-                        let parts = node.parts().iter().enumerate();
-                        parts.map(|(at, part)| (part, if at > Loop::COLLECTION { inside } else { loops })).collect()
-                    }
-                    _ => node.parts().iter().map(|part| (part, loops)).collect(),
-                };
-                pending.extend(inner.into_iter().rev().filter(|(part, _)| part.has_outside_call()));
+                }
+                let is_loop = matches!(node.form(), Some(Form::For { .. }));
+                for (at, part) in node.parts().iter().enumerate().filter(|(_, part)| part.has_outside_call()) {
+                    let is_inside = is_loop && at > Loop::COLLECTION;
+                    pending.push((
+                        part,
+                        if is_inside { loops.within(&node.parts()[Loop::VALUE_VARIABLE]) } else { loops },
+                    ));
+                }
+                // The first part is to be visited first.
+                pending[first_inner..].reverse();
             }
         }
     }

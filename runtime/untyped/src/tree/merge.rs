@@ -137,18 +137,20 @@ impl Body {
     /// Applies the setter calls that made `later`.
     pub fn merge(&mut self, later: Body) {
         for entry in later.entries() {
-            entry.calls().into_iter().for_each(|call| self.assign(entry.key.clone(), call, entry.site));
+            for call in entry.calls() {
+                self.assign(entry.key.clone(), call, entry.site);
+            }
         }
     }
 
     /// Applies the setter calls that made `later`, for when the engine finds `condition` true.
     pub fn merge_when(&mut self, condition: &Node, later: Body) {
-        self.merge_guarded(&later, |_, call| vec![call.only_if(condition)]);
+        self.merge_guarded(&later, &|_, call| vec![call.only_if(condition)]);
     }
 
     /// Applies the setter calls that made `later`, for the only item of `each` if it has one.
     pub fn merge_each(&mut self, each: &Loop, later: Body) {
-        self.merge_guarded(&later, |entry, Assignment { condition, value, appends }| {
+        self.merge_guarded(&later, &|entry, Assignment { condition, value, appends }| {
             let each = Loop { condition: both(each.condition.clone(), condition), ..each.clone() };
             let has_item = operators::has_items(match each.condition {
                 Node::Unset => each.collection.clone(),
@@ -183,18 +185,21 @@ impl Body {
 
     /// Has synthesis report `message` at each member that `later` sets.
     pub fn refuse(&mut self, later: Body, message: &str) {
-        later.entries().iter().for_each(|entry| self.set(entry.key.clone(), Node::invalid(message), entry.site));
+        for entry in later.entries() {
+            self.set(entry.key.clone(), Node::invalid(message), entry.site);
+        }
     }
 
-    fn merge_guarded(&mut self, later: &Body, guarded: impl Fn(&Entry, Assignment) -> Vec<Assignment>) {
+    fn merge_guarded(&mut self, later: &Body, guarded: &dyn Fn(&Entry, Assignment) -> Vec<Assignment>) {
         for entry @ Entry { key, site, .. } in later.entries() {
             if key.member.is_meta() {
                 let message = "a meta-argument cannot depend on a token; set it outside `when`";
                 self.set(key.clone(), Node::invalid(message), site);
                 continue;
             }
-            let calls = entry.calls().into_iter().flat_map(|call| guarded(entry, call));
-            calls.for_each(|call| self.assign(key.clone(), call, site));
+            for call in entry.calls().into_iter().flat_map(|call| guarded(entry, call)) {
+                self.assign(key.clone(), call, site);
+            }
         }
     }
 }
@@ -228,7 +233,9 @@ pub fn overlaid(earlier: Node, later: Node) -> Node {
     });
     match (earlier, named) {
         (Node::Tree(mut map), Some(named)) => {
-            named.into_iter().for_each(|(name, value)| Arc::make_mut(&mut map).put(name, value.clone()));
+            for (name, value) in named {
+                Arc::make_mut(&mut map).put(name, value.clone());
+            }
             Node::Tree(map)
         }
         (earlier, _) => written_out(&earlier, &later).unwrap_or_else(|| Node::call("merge", [earlier, later])),
@@ -259,7 +266,9 @@ fn joined(earlier: Node, more: Node, joiner: &'static str) -> Node {
         }
         (Node::Tree(mut earlier), more) if extends => {
             let tree = Arc::make_mut(&mut earlier);
-            more.parts().iter().for_each(|part| tree.push(part.clone()));
+            for part in more.parts() {
+                tree.push(part.clone());
+            }
             Node::Tree(earlier)
         }
         (Node::Tree(mut earlier), more) if Function::is_plain(&earlier.form, joiner) => {

@@ -83,14 +83,16 @@ impl<'a> Review<'a> {
 }
 
 impl Place<'_> {
-    /// Whether the engine will find an override file beside the configuration. It may replace any argument.
+    /// Whether the engine will find an override file of the user's beside the configuration. It may replace any
+    /// argument.
     fn has_override_file(self) -> bool {
         let folders = self.stack.copied_folders.iter().map(AsRef::as_ref).chain(self.folder);
         folders.flat_map(std::fs::read_dir).flatten().flatten().any(|file| {
             let name = file.file_name().to_string_lossy().into_owned();
             let name = name.trim_end_matches(".json");
             let stem = name.strip_suffix(".tf").or(name.strip_suffix(".tofu"));
-            stem.is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
+            !name.starts_with("terrabind-")
+                && stem.is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
         })
     }
 }

@@ -59,6 +59,8 @@ fn an_override_can_break_a_cycle() {
     assert_eq!(stack.warnings().unwrap(), []);
 
     let (mut stack, folder) = (pair().0, tempfile::tempdir().unwrap());
+    fs::write(folder.path().join("terrabind-backend_override.tf.json"), "{}").unwrap();
+    assert!(stack.synth(&folder).is_err(), "terrabind's own override files replace no argument");
     fs::write(folder.path().join("a_override.tf"), "").unwrap();
     stack.synth(&folder).unwrap();
     stack.copy_files(&folder);

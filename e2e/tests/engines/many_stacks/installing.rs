@@ -13,6 +13,7 @@ use terrabind::backend::Http;
 use terrabind::prelude::*;
 use terrabind_e2e::{Format, Project, tool};
 use terrabind_engine::{Deployment, Operation};
+use terrabind_null::resource::NullResource;
 use terrabind_random::resource::Pet;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -141,5 +142,23 @@ fn init_runs_for_a_new_provider_and_never_takes_validate_to_the_backend() {
         assert_eq!([0, 1].map(|pets| requests_of(pets, Operation::Validate)), [0, 0]);
         assert!(requests_of(1, Operation::Plan) > without);
         assert_eq!(requests_of(2, Operation::Plan), without);
+    }
+}
+
+#[test]
+fn the_last_resource_of_a_provider_is_destroyed_while_another_provider_stays() {
+    for project in Project::on_each_engine() {
+        let run = |has_pet: bool| {
+            let mut stack = Stack::new("a");
+            NullResource::new(&mut stack, "stays", |r| r);
+            if has_pet {
+                Pet::new(&mut stack, "pet", |p| p);
+            }
+            synthesized(&project, [stack]).run(&Operation::Apply, &[]).unwrap().stacks[0].counts.unwrap()
+        };
+        run(true);
+        assert_eq!(run(false).destroy, 1);
+        assert_eq!(run(false), Default::default());
+        assert!(!project.path().join("stacks/a/terrabind-providers_override.tf.json").exists());
     }
 }

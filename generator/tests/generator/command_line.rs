@@ -40,6 +40,15 @@ fn bad_usage_exits_with_two() {
 }
 
 #[test]
+fn a_tip_for_bad_usage_can_be_followed() {
+    let sandbox = Sandbox::with_schema(KINDS);
+    sandbox.run("apply -auto-approve").exits(2).says("as in `-- -auto-approve`");
+    sandbox.run("plan shop -var=token=hunter2").exits(2).says("as in `-- -var`");
+    sandbox.run("add -x").exits(2).says("to pass '-x' as a value");
+    sandbox.run("aply").exits(2).says("a similar subcommand exists: 'apply'");
+}
+
+#[test]
 fn invalid_settings_are_named() {
     let sandbox = Sandbox::with_schema(KINDS);
     sandbox.generate("--provider-version ~>3").exits(1).says("`~>3` is not a valid provider version");

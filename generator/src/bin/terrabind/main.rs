@@ -74,7 +74,9 @@ enum Command {
 
 fn main() -> ExitCode {
     show_progress();
-    let outcome = match Terrabind::parse().command {
+    let parsed = Terrabind::try_parse();
+    let terrabind = parsed.unwrap_or_else(|error| cli::usage::with_own_tips(error, &Terrabind::command()).exit());
+    let outcome = match terrabind.command {
         Command::Init(init) => init.run(),
         Command::Convert(convert) => convert.run(),
         Command::Add(add) => add.run(),

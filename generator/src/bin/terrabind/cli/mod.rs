@@ -20,6 +20,7 @@ mod revision;
 pub mod sync;
 pub mod synth;
 mod terminal;
+pub mod usage;
 
 pub use self::terminal::message_of;
 

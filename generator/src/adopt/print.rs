@@ -24,6 +24,9 @@ pub enum Purpose {
     Program,
 }
 
+const PRINTED_SECRET: &str = "an object is imported by a secret, which the engine prints in every plan and apply until \
+    the import is done. Apply it where the output stays private, and not in CI. Then delete the variable too";
+
 #[derive(Default)]
 pub struct Printed {
     pub text: String,
@@ -263,6 +266,7 @@ impl<'a> Printer<'a> {
     fn key(&mut self, name: &str, value: &Value) -> String {
         if value.as_str().is_some_and(|text| self.secrets.is_or_holds_one(text)) {
             let name = format!("import_{name}");
+            self.printed.notes.insert(PRINTED_SECRET.to_owned());
             return format!("nonsensitive({})", self.variable(&name, &name.replace('_', " "), value, "string", true));
         }
         literal(value)

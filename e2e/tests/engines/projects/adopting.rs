@@ -160,4 +160,9 @@ fn no_object_gets_a_second_owner() {
 
     shell(&format!("rm -r terraform.state/theirs; {import}")).exits(1).says("pass `--skip-stack theirs`");
     shell(&format!("{import} --skip-stack 'the*'")).succeeds().says("A plan imports 3 of 3");
+
+    let secret =
+        "terrabind import --stack ours --skip-stack theirs terraform_data.key=postgres://app:hunter2hunter2@db";
+    let outcome = shell(secret).succeeds().says("imported by a secret, which the engine prints");
+    assert!(outcome.printed.contains("nonsensitive") && !outcome.printed.contains("hunter2"), "{}", outcome.printed);
 }

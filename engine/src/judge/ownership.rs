@@ -87,7 +87,9 @@ mod tests {
             check_dropped(&[dropped], stacks, is_whole).is_err()
         };
         assert!(stops(Left::Program, &["a"], true) && !stops(Left::Program, &["a"], false));
-        assert!(stops(Left::Backend, &["old"], false) && stops(Left::OtherFolder, &["old"], true));
+        assert!(
+            stops(Left::Backend { can_migrate: true }, &["old"], false) && stops(Left::OtherFolder, &["old"], true)
+        );
         assert!(!stops(Left::OtherFolder, &["a"], true));
     }
 

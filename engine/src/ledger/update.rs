@@ -71,7 +71,7 @@ impl Ledger {
     pub(super) fn describe(&self, Declared { name, backend, place }: &Declared, program: &Program) -> DroppedStack {
         let left = match program.find(&name.stack) {
             _ if *name != self.name(&name.stack) => Left::OtherFolder,
-            Some(_) => Left::Backend,
+            Some(stack) => Left::Backend { can_migrate: stack.is_initialized_for_another_backend() },
             None => Left::Program,
         };
         DroppedStack {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Action, Attributes, PlanJson};
+use super::{Action, Attributes, PlanJson, ShownState};
 use crate::address::Address;
 use crate::program::Stack;
 use crate::report::Rename;
@@ -67,6 +67,22 @@ impl PlanJson {
 }
 
 impl Leftovers {
+    /// What a stack that has no plan will destroy: the objects in its `state` that belong to one of the `blocks`.
+    pub fn of_state(stack: &Stack, state: &ShownState, blocks: &[&Address]) -> Self {
+        let blocks = HashSet::<&Address>::from_iter(blocks.iter().copied());
+        let objects = state.objects().filter(|object| blocks.contains(&object.address.without_keys()));
+        let gone = objects.map(|object| Object { address: &object.address, attributes: object.values.as_ref() });
+        Self { stack: stack.name.clone(), gone: units(&Vec::from_iter(gone), &HashSet::new()), new: Units::new() }
+    }
+
+    pub fn stack(&self) -> &str {
+        &self.stack
+    }
+
+    pub fn has_new(&self) -> bool {
+        !self.new.is_empty()
+    }
+
     /// The units that this stack destroys and that the `other` stack seems to create again.
     pub fn likely_moves_to(&self, other: &Self) -> Vec<Rename> {
         let pairs = pairs(&self.gone, &other.new, |address, _| Address::of_names([address.first_name()]));

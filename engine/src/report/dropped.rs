@@ -26,7 +26,10 @@ pub struct DroppedStack {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Left {
     Program,
-    Backend,
+    /// If the stack's folder is still initialized for the old backend, `init` can copy the state from there.
+    Backend {
+        can_migrate: bool,
+    },
     /// An output folder other than the one that is run, which this program has not written.
     OtherFolder,
 }
@@ -47,13 +50,20 @@ impl fmt::Display for DroppedStack {
                  If its resources should go, bring it back and run `terrabind destroy {word}`.\n  \
                  If nothing is left to manage there, run `{forget}`. Add --optional if the program makes it only at times"
             ),
-            Left::Backend => write!(
-                f,
-                "the stack {name:?} has another backend now, but its state in the {backend} may still hold resources.\n  \
-                 Bring the state along. In the folder where the stack last ran, `terrabind exec {word} -- init \
-                 -migrate-state` does that; anywhere else, use `state pull` with the old backend and `state push` with the \
-                 new one.\n  Then run `{forget}`. Add --optional if the program switches between backends on purpose"
-            ),
+            Left::Backend { can_migrate } => {
+                let way = match can_migrate {
+                    true => format!("`terrabind exec {word} -- init -migrate-state`"),
+                    false => "`state pull` in a checkout that has the old backend, and `state push` here. `exec` runs \
+                              both, and `state push` needs the file's absolute path"
+                        .to_owned(),
+                };
+                write!(
+                    f,
+                    "the stack {name:?} has another backend now, but its state in the {backend} may still hold \
+                     resources.\n  Bring the state along with {way}.\n  Then run `{forget}`. Add --optional if the \
+                     program switches between backends on purpose"
+                )
+            }
             Left::OtherFolder => write!(
                 f,
                 "the stack {name:?} is no longer synthesized into {folder:?}, but its state in the {backend} may still \

@@ -89,8 +89,8 @@ impl Note {
                     Rename::Stack { stacks: [old, new], from, to } => {
                         let [old, new, from, to, call] = [old, new, from, to, &rename.call()].map(|it| quote(it));
                         return format!(
-                            "is part of what may be a move: {old} destroys {from}, and {new} creates {to}. If it is, \
-                             write {call} in {new}"
+                            "may be part of a move: {old} destroys {from}, and {new} creates {to}. If that is one \
+                             object, write {call} in {new}"
                         );
                     }
                     Rename::Address { from, to } => format!("destroys {} and creates {}", quote(from), quote(to)),

@@ -12,7 +12,7 @@ use crate::ledger::Ledger;
 use crate::link::without_links_in_json;
 use crate::process::{Engine, Folder};
 use crate::program::{Program, Stack, matching_stacks};
-use crate::report::{Error, Operation, Plan, Result, Summary};
+use crate::report::{DroppedStack, Error, Operation, Plan, Result, Summary};
 
 /// The stacks that a program synthesized into one folder, run in the order of their dependencies.
 ///
@@ -77,7 +77,13 @@ impl Deployment {
     /// Selects only these stacks, without the stacks that they depend on. A name may be a pattern, such as `dev-*`.
     pub fn only(mut self, names: &[impl AsRef<str>]) -> Result<Self> {
         let known = Vec::from_iter(self.program.stacks.iter().map(|stack| stack.name.as_str()));
-        self.selection = Some(matching_stacks(names, &known)?.into_iter().collect());
+        let chosen = matching_stacks(names, &known).map_err(|error| {
+            let is_named =
+                |stack: &DroppedStack| matches!(&error, Error::UnknownStack { name, .. } if *name == stack.name);
+            let dropped = self.ledger.dropped().into_iter().flatten().find(is_named);
+            dropped.map_or(error, |stack| Error::refused(stack.to_string()))
+        })?;
+        self.selection = Some(chosen.into_iter().collect());
         Ok(self)
     }
 

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::Run;
 use super::context::Ready;
 use super::judging::Verdict;
+use crate::address::Address;
 use crate::console::Console;
 use crate::files::locked;
 use crate::link::{Planned, PlannedValue, applied_readers, dropped_readers, still_held};
@@ -38,10 +39,7 @@ impl<'a> Run<'a> {
                 let Some(state) = state else { continue };
                 let held = still_held(plan, source, reader, &state.outputs()?, &state.unsettled().outputs()?);
                 let Some(held) = held.map_err(unreadable)? else { continue };
-                let (source, reader) = (&source.name, &reader.name);
-                let found =
-                    format!("the stack {source:?} would destroy {held}, which {reader:?} was last applied with");
-                return Err(Error::refused(plain(&format!("{found}. {obstacle}"))));
+                return Err(still_needed(source, held, reader, plan, &obstacle));
             }
             self.note(source, result, Remark::FollowsFormerReader(reader.name.clone()));
             if self.operation.applies() {
@@ -79,7 +77,7 @@ impl<'a> Run<'a> {
     ) -> Option<String> {
         let has_had_its_turn = self.operation.applies() && self.has_ended(&reader.name);
         if !self.context.is_selected(reader) || has_had_its_turn || !self.mode(reader).is_whole() {
-            return Some(format!("Have that stack let go first: `terrabind apply {}`", shell_word(&reader.name)));
+            return Some(format!("have that stack let go of it first: `terrabind apply {}`", shell_word(&reader.name)));
         }
         let (planned, program) = (Planned::of(plan), self.context.program);
         let earlier = BTreeSet::from_iter(program.with_dependencies(&reader.name));
@@ -91,9 +89,24 @@ impl<'a> Run<'a> {
         };
         let needed = reads.find(|read| read.stack == source.name && is_new(read))?;
         Some(format!(
-            "That stack must let go first, but it also needs the new value of {}. Make two changes: keep the old object in \
-             the first, and take it out in the second",
+            "that stack must let go of it first, but it also needs the new value of {}. Make two changes: keep the old \
+             object in the first, and take it out in the second",
             needed.path
         ))
     }
+}
+
+/// The error for a `plan` of `source` that destroys `held`, which `reader` cannot let go of first.
+fn still_needed(source: &Stack, held: &Address, reader: &Stack, plan: &PlanJson, obstacle: &str) -> Error {
+    let (name, reader) = (&source.name, &reader.name);
+    let mut lines = vec![format!("the stack {name:?} would destroy {held}, which {reader:?} was last applied with")];
+    let renames = plan.likely_renames(source);
+    if renames.is_empty() {
+        lines.push("If it has only moved, say so with `moved` or `moved_from`".to_owned());
+    } else {
+        lines.push("If it was only renamed, write this outside of any scope:".to_owned());
+        lines.extend(renames.iter().map(|rename| format!("  {};", rename.call())));
+    }
+    lines.push(format!("If it is meant to be destroyed, {obstacle}"));
+    Error::refused(Vec::from_iter(lines.iter().map(|line| plain(line))).join("\n"))
 }

@@ -11,6 +11,7 @@ mod before;
 mod context;
 mod deployment;
 mod drift;
+mod forgotten_moves;
 mod holdings;
 mod inputs;
 mod judging;

@@ -16,7 +16,6 @@ use crate::files::{self, locked};
 use crate::link::{Inputs, Missing, Planned};
 use crate::plan::{PlanJson, has_changes_by_status};
 use crate::process::{Argument, Arguments, UNATTENDED};
-use crate::program::Stack;
 use crate::report::{Counts, Error, Message, Plan, Remark, Result, StackSummary};
 use crate::saved::{PlanRecord, Watch, outdated};
 
@@ -58,7 +57,7 @@ impl<'a> Run<'a> {
             return Ok(Verdict::Defer);
         }
         plan.likely_renames(stack).into_iter().for_each(|rename| self.note(stack, result, Remark::Renamed(rename)));
-        self.suggest_moves(stack, &plan, result);
+        self.suggest_moves(stack, plan.leftovers(stack), result);
         let planned = Planned::of(&plan);
         for reader in self.context.program.stacks.iter().filter(|it| !self.context.is_selected(it)) {
             if reader.reads.iter().any(|read| read.stack == stack.name && planned.changes(read)) {
@@ -82,19 +81,6 @@ impl<'a> Run<'a> {
             result.plan = Some(Plan { has_changes, json, changing_reads: result.changing_reads.clone() });
         }
         Ok(Verdict::GoOn)
-    }
-
-    /// Notes what this plan creates and another stack's destroys, and the reverse.
-    fn suggest_moves(&self, stack: &Stack, plan: &PlanJson, result: &mut StackSummary) {
-        if self.stacks.len() == 1 || self.mode(stack).destroys {
-            return;
-        }
-        let (own, mut others) = (plan.leftovers(stack), locked(&self.leftovers));
-        for moved in others.iter().flat_map(|other| [other.likely_moves_to(&own), own.likely_moves_to(other)]).flatten()
-        {
-            self.note(stack, result, Remark::Renamed(moved));
-        }
-        others.push(own);
     }
 
     /// Plans the stack again with the variables of the `reviewed` plan, and returns the new plan if it does the same.

@@ -1,6 +1,7 @@
 //! One stack's part of a run.
 
 use super::context::Ready;
+use super::forgotten_moves::leftovers_by_state;
 use super::judging::Verdict;
 use super::{Audience, Run, options};
 use crate::console::Questions;
@@ -79,7 +80,7 @@ impl<'a> Run<'a> {
             } else if mode.destroys {
                 Self::check_providers_are_known(&ready, &inputs)?;
             } else if !mode.is_targeted || !self.can_do_without(&ready, &inputs)? {
-                return self.wait(&ready, inputs.waits_for()).map(Some);
+                return self.wait(&ready, inputs.waits_for(), result).map(Some);
             }
         }
         let verdict = match kept {
@@ -185,12 +186,15 @@ impl<'a> Run<'a> {
         Ok(!targets.iter().any(|target| target.is_in_state(&held)))
     }
 
-    fn wait(&self, ready: &Ready<'a>, sources: Vec<String>) -> Result<Outcome> {
+    fn wait(&self, ready: &Ready<'a>, sources: Vec<String>, result: &mut StackSummary) -> Result<Outcome> {
         let stack = ready.stack;
         if !self.operation.plans() || self.audience == Audience::ProgramWithPlans {
             return Err(Error::Waiting { stack: stack.name.clone(), sources });
         }
         self.judge_state(ready)?;
+        if let Some(leftovers) = leftovers_by_state(ready) {
+            self.suggest_moves(stack, leftovers, result);
+        }
         let (name, names) = (plain(&stack.name), plain(&sources.join(", ")));
         let text = format!("{name} waits for {names}: it reads what is not known yet, so it has no plan");
         self.console.say(Message::text(text));

@@ -25,6 +25,7 @@ fn a_dropped_stack_stops_the_whole_program_but_not_a_named_stack_or_a_destroy() 
         let deployment = package.synth([holding("shop"), holding("web")]);
         assert_stopped(deployment.run(&Operation::Plan, &[]), &STOP);
         assert_stopped(deployment.apply(&[]), &STOP);
+        assert_stopped(deployment.clone().only(&["billing"]), &STOP);
         assert_eq!(package.state("shop").addresses(), [""; 0]);
 
         let summary = deployment.clone().only(&["shop"]).unwrap().run(&Operation::Apply, &[]).unwrap();
@@ -107,6 +108,37 @@ fn a_stack_with_another_backend_is_stopped_until_its_state_has_followed() {
         package.ledger().forget("shop").unwrap();
         assert_applies_without_changes(&deployment);
         assert_eq!(State::in_file(file.as_ref()), before);
+    }
+}
+
+#[test]
+fn init_is_advised_only_where_it_copies_the_state_which_it_does_after_a_rename_too() {
+    for package in Package::on_each_engine() {
+        let server = StateServer::start();
+        let renamed = |has_call: bool| {
+            let mut stack = Stack::new("store");
+            TerraformData::new(&mut stack, "of_shop", |d| d.input("shop"));
+            if has_call {
+                stack.renamed_from("shop");
+            }
+            package.synth([stored(stack, server.backend("store"))])
+        };
+        package.synth([stored(holding("shop"), server.backend("shop"))]).apply(&[]).unwrap();
+        assert_stopped(renamed(false).apply(&[]), &[r#"renamed_from("shop")"#]);
+
+        let (output, aside) = (package.path("terraform.out"), package.path("aside"));
+        fs::rename(&output, &aside).unwrap();
+        let in_a_clone = renamed(true).apply(&[]).unwrap_err().to_string();
+        assert!(in_a_clone.contains("`state pull`") && !in_a_clone.contains("-migrate-state"), "{in_a_clone}");
+        package.delete_output();
+        fs::rename(&aside, &output).unwrap();
+
+        let deployment = renamed(true);
+        assert_stopped(deployment.apply(&[]), &["terrabind exec store -- init -migrate-state"]);
+        deployment.exec("store", &["init", "-migrate-state", "-force-copy"]).unwrap();
+        assert_eq!(server.addresses("store"), ["terraform_data.of_shop"]);
+        package.ledger().forget("store").unwrap();
+        assert_applies_without_changes(&deployment);
     }
 }
 

@@ -9,6 +9,7 @@ mod checkout;
 mod design;
 mod drift;
 mod dropped;
+mod forgotten_moves;
 mod guarded;
 mod guarded_modules;
 mod locking;

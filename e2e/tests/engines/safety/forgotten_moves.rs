@@ -1,0 +1,45 @@
+//! Whoever forgets to declare a move is told which call to write, before anything is created or destroyed.
+
+use terrabind::builtin::resource::TerraformData;
+use terrabind::prelude::*;
+use terrabind_engine::{Operation, StackSummary};
+
+use super::package::Package;
+use super::{assert_applies_without_changes, assert_stopped};
+
+/// `shop` reads the resource `id`, which is in the stack `owner`.
+fn stacks(owner: &str, id: &str) -> [Stack; 2] {
+    let (mut data, mut shop) = (Stack::new("data"), Stack::new("shop"));
+    let orders = TerraformData::new(if owner == "data" { &mut data } else { &mut shop }, id, |d| d.input("orders"));
+    TerraformData::new(&mut shop, "page", |d| d.input(orders.id()));
+    [data, shop]
+}
+
+#[test]
+fn moved_from_is_suggested_although_the_old_stack_waits_for_the_new_one() {
+    const CALL: &str = r#"stack.moved_from("shop", "terraform_data.orders", "terraform_data.orders")"#;
+    for package in Package::on_each_engine() {
+        package.synth(stacks("shop", "orders")).apply(&[]).unwrap();
+        let deployment = package.synth(stacks("data", "orders"));
+        let suggests = |stack: &StackSummary| stack.notes.iter().any(|note| note.to_string().contains(CALL));
+        let plan = deployment.run(&Operation::Plan, &[]).unwrap();
+        assert!(plan.to_string().contains("waits for data") && suggests(&plan.stacks[1]), "{plan}");
+
+        // The note belongs to the first stack, so it is shown before that stack's approval.
+        let applied = deployment.run(&Operation::Apply, &[]).unwrap();
+        assert!(suggests(&applied.stacks[0]), "{applied}");
+    }
+}
+
+#[test]
+fn moved_is_suggested_for_a_renamed_resource_that_another_stack_reads() {
+    const CALL: &str = r#"stack.moved("terraform_data.orders", "terraform_data.sales");"#;
+    for package in Package::on_each_engine() {
+        package.synth(stacks("data", "orders")).apply(&[]).unwrap();
+        assert_stopped(package.synth(stacks("data", "sales")).apply(&[]), &[CALL, "Make two changes"]);
+
+        let [mut data, shop] = stacks("data", "sales");
+        data.moved("terraform_data.orders", "terraform_data.sales");
+        assert_applies_without_changes(&package.synth([data, shop]));
+    }
+}

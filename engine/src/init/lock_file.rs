@@ -12,8 +12,8 @@ use crate::report::Result;
 
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 
-/// The file in a stack's folder that [`keep_providers`] writes. It is an override file, since a module may have only one
-/// other `required_providers` block.
+/// The file in a stack's folder that [`keep_providers`] writes. It is an override file, since a module's ordinary
+/// files may have only one `required_providers` block.
 pub const KEPT_PROVIDERS: &str = "terrabind-providers_override.tf.json";
 
 pub struct Locked {

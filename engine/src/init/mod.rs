@@ -175,6 +175,11 @@ impl<'a> Installer<'a> {
         self.store(stack).map_or(Ok(()), |store| store.lend())
     }
 
+    /// Whether `init` is given an option by which it upgrades providers, or changes the backend of a folder.
+    pub fn upgrades_or_migrates(&self) -> bool {
+        self.arguments.iter().any(|it| it.is_any(&LASTING) && !it.is("backend-config"))
+    }
+
     /// Takes the warnings of the stack's `init` that have not been shown yet.
     pub fn take_warnings(&self, stack: &Stack) -> Vec<String> {
         locked(&self.warnings).remove(&stack.name).unwrap_or_default()

@@ -8,7 +8,7 @@ use super::local::LocalStates;
 use crate::address::Address;
 use crate::judge::{guarded, variables};
 use crate::process::Environment;
-use crate::program::{LOCAL, Program, Stack, StateId, describe, names_a_state};
+use crate::program::{Backend, LOCAL, Program, Stack, StateId, describe, names_a_state};
 use crate::report::{DroppedStack, Left};
 
 /// The backend settings that locate a state, and that format 1 did not record.
@@ -71,7 +71,14 @@ impl Ledger {
     pub(super) fn describe(&self, Declared { name, backend, place }: &Declared, program: &Program) -> DroppedStack {
         let left = match program.find(&name.stack) {
             _ if *name != self.name(&name.stack) => Left::OtherFolder,
-            Some(stack) => Left::Backend { can_migrate: stack.is_initialized_for_another_backend() },
+            Some(stack) => {
+                // An old backend that had no settings of its own can be told from the new one only by its kind.
+                let is_old = |it: Backend| match place.is_empty() {
+                    true => it.kind == *backend && it.kind != stack.configured_backend().kind,
+                    false => it.kind == *backend && it.place() == *place,
+                };
+                Left::Backend { can_migrate: Backend::recorded(&stack.data_folder).is_some_and(is_old) }
+            }
             None => Left::Program,
         };
         DroppedStack {

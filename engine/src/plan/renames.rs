@@ -67,7 +67,7 @@ impl PlanJson {
 }
 
 impl Leftovers {
-    /// What a stack that has no plan will destroy: the objects in its `state` that belong to one of the `blocks`.
+    /// The leftovers of a stack that has no plan: the objects in `state` that belong to `blocks`.
     pub fn of_state(stack: &Stack, state: &ShownState, blocks: &[&Address]) -> Self {
         let blocks = HashSet::<&Address>::from_iter(blocks.iter().copied());
         let objects = state.objects().filter(|object| blocks.contains(&object.address.without_keys()));

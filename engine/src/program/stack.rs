@@ -250,16 +250,6 @@ impl Stack {
         })
     }
 
-    /// Whether the last `init` in the stack's folder set up another place for the state than the program now declares.
-    pub fn is_initialized_for_another_backend(&self) -> bool {
-        let declared = self.configured_backend();
-        Backend::recorded(&self.data_folder).is_some_and(|recorded| {
-            let place = recorded.place();
-            recorded.kind != declared.kind
-                || declared.place().iter().any(|(name, value)| place.get(name) != Some(value))
-        })
-    }
-
     /// Fails if the run has been interrupted, so that nothing more starts for this stack.
     pub fn proceed(&self, engine: &Engine) -> Result<()> {
         if engine.interrupts.any() { Err(Error::Interrupted { stack: self.name.clone() }) } else { Ok(()) }

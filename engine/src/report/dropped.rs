@@ -26,8 +26,8 @@ pub struct DroppedStack {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Left {
     Program,
-    /// If the stack's folder is still initialized for the old backend, `init` can copy the state from there.
     Backend {
+        /// Whether the stack's folder is still initialized for the old backend, so that `init` can copy the state.
         can_migrate: bool,
     },
     /// An output folder other than the one that is run, which this program has not written.
@@ -52,15 +52,16 @@ impl fmt::Display for DroppedStack {
             ),
             Left::Backend { can_migrate } => {
                 let way = match can_migrate {
-                    true => format!("`terrabind exec {word} -- init -migrate-state`"),
-                    false => "`state pull` in a checkout that has the old backend, and `state push` here. `exec` runs \
-                              both, and `state push` needs the file's absolute path"
-                        .to_owned(),
+                    true => format!("run `terrabind exec {word} -- init -migrate-state`"),
+                    false => format!(
+                        "run `terrabind exec STACK -- state pull > FILE` with a version of the program that has the old \
+                         backend. Then run `terrabind exec {word} -- state push /absolute/FILE` with this version"
+                    ),
                 };
                 write!(
                     f,
                     "the stack {name:?} has another backend now, but its state in the {backend} may still hold \
-                     resources.\n  Bring the state along with {way}.\n  Then run `{forget}`. Add --optional if the \
+                     resources.\n  To bring the state along, {way}.\n  After that, run `{forget}`. Add --optional if the \
                      program switches between backends on purpose"
                 )
             }

@@ -5,6 +5,7 @@ use std::fmt;
 use super::site::Read;
 use super::style::plain;
 use super::text::Quote;
+use crate::address::Address;
 
 /// A sentence about a stack. The stack is the subject, and its name is left out for the caller to put in front.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +44,17 @@ pub enum Rename {
 }
 
 impl Rename {
+    /// Whether the object at `address` is among those that it renames.
+    pub fn covers(&self, address: &Address) -> bool {
+        let block = address.root_block();
+        match self {
+            Self::Address { from, .. } | Self::Stack { from, .. } => {
+                [address, &block].iter().any(|it| it.to_string() == *from)
+            }
+            Self::Scope { from, .. } => block.last_name().starts_with(&(from.join("_") + "_")),
+        }
+    }
+
     /// The Rust call that declares this rename.
     pub fn call(&self) -> String {
         match self {

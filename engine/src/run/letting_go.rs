@@ -100,12 +100,10 @@ impl<'a> Run<'a> {
 fn still_needed(source: &Stack, held: &Address, reader: &Stack, plan: &PlanJson, obstacle: &str) -> Error {
     let (name, reader) = (&source.name, &reader.name);
     let mut lines = vec![format!("the stack {name:?} would destroy {held}, which {reader:?} was last applied with")];
-    let renames = plan.likely_renames(source);
-    if renames.is_empty() {
+    if let Some(rename) = plan.likely_renames(source).into_iter().find(|rename| rename.covers(held)) {
+        lines.push(format!("If it was only renamed, write `{};` outside of any scope", rename.call()));
+    } else if !source.declares(&held.root_block()) {
         lines.push("If it has only moved, say so with `moved` or `moved_from`".to_owned());
-    } else {
-        lines.push("If it was only renamed, write this outside of any scope:".to_owned());
-        lines.extend(renames.iter().map(|rename| format!("  {};", rename.call())));
     }
     lines.push(format!("If it is meant to be destroyed, {obstacle}"));
     Error::refused(Vec::from_iter(lines.iter().map(|line| plain(line))).join("\n"))

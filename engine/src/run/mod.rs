@@ -30,7 +30,7 @@ mod variables;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use self::added_files::AddedFiles;
 use self::before::Unconfirmed;
@@ -78,6 +78,8 @@ struct Run<'a> {
     moves: Moves<'a>,
     /// What the plans so far destroy and create.
     leftovers: Mutex<Vec<Leftovers>>,
+    /// What the stacks that are still to be planned will destroy, once that has been read from their states.
+    leftovers_ahead: OnceLock<Vec<Leftovers>>,
     unconfirmed: Mutex<Vec<Unconfirmed<'a>>>,
     /// By state, the stack of this run that has it.
     states: Mutex<HashMap<String, &'a str>>,
@@ -151,6 +153,7 @@ impl<'a> Run<'a> {
             kept_plans: HashMap::new(),
             moves: Moves::default(),
             leftovers: Mutex::default(),
+            leftovers_ahead: OnceLock::new(),
             unconfirmed: Mutex::default(),
             states: Mutex::default(),
             order: Mutex::default(),

@@ -57,7 +57,7 @@ impl<'a> Run<'a> {
             return Ok(Verdict::Defer);
         }
         plan.likely_renames(stack).into_iter().for_each(|rename| self.note(stack, result, Remark::Renamed(rename)));
-        self.suggest_moves(stack, plan.leftovers(stack), result);
+        self.suggest_moves(ready, Some(&plan), result);
         let planned = Planned::of(&plan);
         for reader in self.context.program.stacks.iter().filter(|it| !self.context.is_selected(it)) {
             if reader.reads.iter().any(|read| read.stack == stack.name && planned.changes(read)) {

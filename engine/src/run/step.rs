@@ -1,7 +1,6 @@
 //! One stack's part of a run.
 
 use super::context::Ready;
-use super::forgotten_moves::leftovers_by_state;
 use super::judging::Verdict;
 use super::{Audience, Run, options};
 use crate::console::Questions;
@@ -192,9 +191,7 @@ impl<'a> Run<'a> {
             return Err(Error::Waiting { stack: stack.name.clone(), sources });
         }
         self.judge_state(ready)?;
-        if let Some(leftovers) = leftovers_by_state(ready) {
-            self.suggest_moves(stack, leftovers, result);
-        }
+        self.suggest_moves(ready, None, result);
         let (name, names) = (plain(&stack.name), plain(&sources.join(", ")));
         let text = format!("{name} waits for {names}: it reads what is not known yet, so it has no plan");
         self.console.say(Message::text(text));

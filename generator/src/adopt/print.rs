@@ -24,8 +24,9 @@ pub enum Purpose {
     Program,
 }
 
-const PRINTED_SECRET: &str = "an object is imported by a secret, which the engine prints in every plan and apply until \
-    the import is done. Apply it where the output stays private, and not in CI. Then delete the variable too";
+const PRINTED_SECRET: &str = "an import's id holds a secret, and the engine prints that id in every plan and apply \
+    until the import is done. Apply where the output stays private, not in CI. Afterwards delete the import and its \
+    variable";
 
 #[derive(Default)]
 pub struct Printed {

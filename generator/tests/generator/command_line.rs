@@ -43,7 +43,9 @@ fn bad_usage_exits_with_two() {
 fn a_tip_for_bad_usage_can_be_followed() {
     let sandbox = Sandbox::with_schema(KINDS);
     sandbox.run("apply -auto-approve").exits(2).says("as in `-- -auto-approve`");
-    sandbox.run("plan shop -var=token=hunter2").exits(2).says("as in `-- -var`");
+    sandbox.run("apply -parallelism=3").exits(2).says("as in `-- -parallelism`");
+    let with_secret = sandbox.run("plan shop -var=token=hunter2").exits(2).says("as in `-- -var`");
+    assert!(!with_secret.message.contains("hunter2"));
     sandbox.run("add -x").exits(2).says("to pass '-x' as a value");
     sandbox.run("aply").exits(2).says("a similar subcommand exists: 'apply'");
 }

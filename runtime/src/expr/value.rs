@@ -146,7 +146,7 @@ fn json(value: &serde_json::Value) -> Node {
         Value::String(text) => Node::user_text(text),
         Value::Array(items) => items.node(),
         Value::Object(entries) => {
-            // The map keeps its insertion order if any crate turns on that feature of `serde_json`.
+            // Sort the keys, since `serde_json` keeps their order if any crate turns on `preserve_order`.
             let mut sorted = Vec::from_iter(entries.keys().cloned());
             sorted.sort();
             Node::object(sorted.iter().map(|key| (key.node(), json(&entries[key]))))

@@ -235,7 +235,7 @@ impl<'a> Copies<'a> {
     }
 }
 
-/// The entries of all `records`. If several have one copy, the last record counts.
+/// The entries of all `records`. If several list the same file, the last one wins.
 fn joined(records: &[&Record]) -> Record {
     let mut all = Record::new();
     for &record in records {

@@ -105,9 +105,8 @@ impl Layout {
         let mut migration = Migration::default();
         for Placed { stack, folder, .. } in stacks {
             for former in &stack.former_names {
-                // The new folder exists if the program ran once before it had the call. The engine has not run there then.
-                if is_identifier(former) && *folder != ROOT && !self.real(folder).join(".terraform").exists() {
-                    migration.add_missing(&self.real(&Self::own_folder(former)), &self.real(folder))?;
+                if is_identifier(former) && *folder != ROOT && !self.real(folder).exists() {
+                    migration.add_folder(&self.real(&Self::own_folder(former)), &self.real(folder))?;
                 }
                 if let Some(state_folder) = state_folder {
                     migration.add_folder(&state_folder.of_stack(former), &state_folder.of_stack(stack.name()))?;

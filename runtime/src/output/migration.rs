@@ -54,20 +54,6 @@ impl Migration {
         Ok(())
     }
 
-    /// Moves each file and folder in `from` whose name is free in `to`.
-    pub fn add_missing(&mut self, from: &Path, to: &Path) -> Result<(), Failure> {
-        if !to.exists() {
-            return self.add_folder(from, to);
-        }
-        for entry in fs::read_dir(from).into_iter().flatten() {
-            let name = entry.map_err(blame(from))?.file_name();
-            if !to.join(&name).exists() {
-                self.steps.push((from.join(&name), to.join(name)));
-            }
-        }
-        Ok(())
-    }
-
     /// Adds the move of one file. It fails if a different file is already at `to`. An empty file counts as none, since
     /// the engines leave an empty file where there is no state.
     pub fn add_file(&mut self, from: PathBuf, to: PathBuf) -> Result<(), Failure> {

@@ -142,7 +142,8 @@ impl Stack {
         None
     }
 
-    /// The index of the element of this stack that `reference` leads into. It records a problem at the user's call if there is no such element.
+    /// The index of the element of this stack that `reference` leads into. If there is none, it records a problem at
+    /// the user's call.
     #[track_caller]
     pub(crate) fn index_of(&mut self, reference: &Node) -> Option<usize> {
         let message = match reference.origin() {

@@ -2,7 +2,7 @@
 //!
 //! It holds what a program has declared as plain data, links stacks, and turns each stack into JSON or HCL.
 
-#![expect(missing_docs, reason = "only the crate `terrabind` uses these items")]
+#![expect(missing_docs, reason = "programs see only the few types that `terrabind` re-exports")]
 
 pub mod callers;
 mod engine;

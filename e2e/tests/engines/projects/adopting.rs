@@ -163,6 +163,6 @@ fn no_object_gets_a_second_owner() {
 
     let secret =
         "terrabind import --stack ours --skip-stack theirs terraform_data.key=postgres://app:hunter2hunter2@db";
-    let outcome = shell(secret).succeeds().says("imported by a secret, which the engine prints");
+    let outcome = shell(secret).succeeds().says("id holds a secret, and the engine prints");
     assert!(outcome.printed.contains("nonsensitive") && !outcome.printed.contains("hunter2"), "{}", outcome.printed);
 }

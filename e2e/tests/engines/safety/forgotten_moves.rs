@@ -2,10 +2,11 @@
 
 use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
-use terrabind_engine::{Operation, StackSummary};
+use terrabind_engine::Operation;
 
 use super::package::Package;
 use super::{assert_applies_without_changes, assert_stopped};
+use crate::projects::installed::Installed;
 
 /// `shop` reads the resource `id`, which is in the stack `owner`.
 fn stacks(owner: &str, id: &str) -> [Stack; 2] {
@@ -21,13 +22,20 @@ fn moved_from_is_suggested_although_the_old_stack_waits_for_the_new_one() {
     for package in Package::on_each_engine() {
         package.synth(stacks("shop", "orders")).apply(&[]).unwrap();
         let deployment = package.synth(stacks("data", "orders"));
-        let suggests = |stack: &StackSummary| stack.notes.iter().any(|note| note.to_string().contains(CALL));
         let plan = deployment.run(&Operation::Plan, &[]).unwrap();
-        assert!(plan.to_string().contains("waits for data") && suggests(&plan.stacks[1]), "{plan}");
+        assert!(plan.to_string().contains("waits for data"), "{plan}");
+        assert!(plan.stacks[1].notes.iter().any(|note| note.to_string().contains(CALL)), "{plan}");
+    }
+}
 
-        // The note belongs to the first stack, so it is shown before that stack's approval.
-        let applied = deployment.run(&Operation::Apply, &[]).unwrap();
-        assert!(suggests(&applied.stacks[0]), "{applied}");
+#[test]
+fn moved_from_is_suggested_before_an_apply_asks_to_create_the_object() {
+    for package in Package::on_each_engine() {
+        package.synth(stacks("shop", "orders")).apply(&[]).unwrap();
+        package.synth(stacks("data", "orders"));
+        let outcome = Installed::from_git().run(&package.project, "", "apply --no-synth", "no\n").exits(1);
+        outcome.says("data may be part of a move: shop destroys terraform_data.orders");
+        assert_eq!(package.state("data").addresses(), [""; 0]);
     }
 }
 

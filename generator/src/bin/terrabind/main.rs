@@ -74,9 +74,7 @@ enum Command {
 
 fn main() -> ExitCode {
     show_progress();
-    let parsed = Terrabind::try_parse();
-    let terrabind = parsed.unwrap_or_else(|error| cli::usage::with_own_tips(error, &Terrabind::command()).exit());
-    let outcome = match terrabind.command {
+    let outcome = match cli::usage::parse::<Terrabind>().command {
         Command::Init(init) => init.run(),
         Command::Convert(convert) => convert.run(),
         Command::Add(add) => add.run(),

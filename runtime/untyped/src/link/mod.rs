@@ -93,7 +93,7 @@ pub fn link(stacks: &[StackData], folders: &[String]) -> Result<Vec<Linked>, Vec
 /// a link after the program has dropped it.
 fn record_links(stacks: &mut [Linked]) {
     const OUTPUTS: [&str; 2] = ["terrabind_readers", "terrabind_sources"];
-    // By the name of a stack, and for each of the two outputs, the origins that are shared with each other stack.
+    // For each stack, one map for each of the `OUTPUTS`: from another stack's name to the origins that the two share.
     let mut records = HashMap::<String, [BTreeMap<String, Vec<String>>; 2]>::new();
     for Linked { stack, reads, .. } in stacks.iter() {
         for read in reads {

@@ -55,11 +55,11 @@ impl PartialEq for AssetCopy {
     }
 }
 
-/// One of the program's own checks, which gives its problems.
+/// A check that was added with `add_validation`. It returns the problems that it finds.
 type Validation = Arc<dyn Fn(&StackData) -> Vec<Finding> + Send + Sync>;
 
-/// What a `Stack` holds. The same handles name the elements of a clone, so programs cannot clone a `Stack`: both copies
-/// could get new elements, and then disagree on what a handle names.
+/// The data of a `Stack`. A clone shares the original's handles. `Stack` itself is not `Clone`, since two copies that
+/// each got new elements would disagree on what a handle names.
 #[derive(Clone)]
 pub struct StackData {
     pub id: Arc<StackId>,

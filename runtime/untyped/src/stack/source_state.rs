@@ -25,7 +25,7 @@ impl fmt::Debug for SourceState {
 }
 
 impl SourceState {
-    /// A choice with nothing set, for the user's current call.
+    /// An empty `SourceState`, which records the caller's location.
     #[doc(hidden)]
     #[track_caller]
     pub fn here() -> Self {

@@ -68,7 +68,7 @@ impl Pattern {
     }
 }
 
-/// The position `length` bytes after each of `starts` at which the text `fits`.
+/// Keeps the `starts` for which `fits` holds, and moves each on by `length` bytes.
 fn advanced(starts: Positions, length: usize, fits: &dyn Fn(usize) -> bool) -> Positions {
     starts.into_iter().filter(|at| fits(*at)).map(|at| at + length).collect()
 }

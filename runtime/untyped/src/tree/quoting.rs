@@ -1,4 +1,4 @@
-//! A key between quotes, as a path has it: a JSON string.
+//! Writes and reads the quoted keys in paths. They have the syntax of JSON's strings.
 
 use std::fmt::Write;
 

@@ -1,37 +1,51 @@
-//! Mends clap's tips where they mislead.
+//! Parses the command line, and mends clap's tips where they mislead.
 
-use clap::builder::StyledStr;
-use clap::error::{ContextKind, ContextValue, Error};
-use clap::{Arg, Command};
+use clap::error::{ContextKind, ContextValue, Error, ErrorKind};
+use clap::{Arg, Parser};
 use terrabind_engine::plain;
 
-pub fn with_own_tips(mut error: Error, terrabind: &Command) -> Error {
-    let subcommand = std::env::args_os().nth(1).and_then(|name| terrabind.find_subcommand(name));
+/// Exits with status 2 on bad usage.
+pub fn parse<Terrabind: Parser>() -> Terrabind {
+    let (command, words) = (Terrabind::command(), std::env::args_os().skip(1));
+    let words = Vec::from_iter(words.map(|it| it.to_string_lossy().into_owned()).take_while(|word| word != "--"));
+    let subcommand = words.first().and_then(|name| command.find_subcommand(name));
     let runs_engine = subcommand.is_some_and(|subcommand| subcommand.get_arguments().any(Arg::is_last_set));
-    // clap takes the engine's `-auto-approve` for the short option `-a`, and would advise `-- -a`.
-    if let Some(ContextValue::String(short)) = error.get(ContextKind::InvalidArg)
-        && runs_engine
-        && let Some(option) = std::env::args_os().skip(1).find_map(|word| engine_option(word.to_str()?, short))
+    // An option's value is left out, since it may be a secret.
+    let option_like = |start: &str| {
+        let word = words.iter().find(|word| runs_engine && word.starts_with(start) && !word.starts_with("--"))?;
+        word.split('=').next().map(plain)
+    };
+
+    // clap would accept `-parallelism=3` as `-p arallelism=3`.
+    if let Some(option) = option_like("-parallelism") {
+        misplaced(Error::new(ErrorKind::UnknownArgument).with_cmd(&command), option).exit();
+    }
+    let mut error = match Terrabind::try_parse() {
+        Ok(parsed) => return parsed,
+        Err(error) => error,
+    };
+    // clap takes `-auto-approve` for the short option `-a`, and would advise `-- -a`.
+    if let (ErrorKind::UnknownArgument, Some(ContextValue::String(short))) =
+        (error.kind(), error.get(ContextKind::InvalidArg))
+        && short.starts_with('-')
+        && let Some(option) = option_like(short)
     {
-        let tip = format!("options for the engine go after `--`, as in `-- {option}`");
-        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![StyledStr::from(tip)]));
-        error.insert(ContextKind::InvalidArg, ContextValue::String(option));
+        misplaced(error, option).exit();
     }
     // clap also suggests hidden subcommands.
-    if let Some(ContextValue::Strings(similar)) = error.get(ContextKind::SuggestedSubcommand) {
-        let shown = Vec::from_iter(similar.iter().filter(|name| *name != "apply-patch").cloned());
-        if shown.is_empty() {
-            error.remove(ContextKind::SuggestedSubcommand);
-        } else {
-            error.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(shown));
+    if let Some(ContextValue::Strings(mut similar)) = error.remove(ContextKind::SuggestedSubcommand) {
+        similar.retain(|name| command.find_subcommand(name).is_some_and(|it| !it.is_hide_set()));
+        if !similar.is_empty() {
+            error.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(similar));
         }
     }
-    error
+    error.exit()
 }
 
-/// The name of the option in `word`, if `word` begins with the `short` option that clap has refused. Its value is left
-/// out, since it may be a secret.
-fn engine_option(word: &str, short: &str) -> Option<String> {
-    let name = word.split('=').next()?;
-    (!short.starts_with("--") && short.starts_with('-') && name.starts_with(short)).then(|| plain(name))
+/// Makes `error` say that `option` is the engine's, and so belongs after `--`.
+fn misplaced(mut error: Error, option: String) -> Error {
+    let tip = format!("options for the engine go after `--`, as in `-- {option}`");
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error.insert(ContextKind::InvalidArg, ContextValue::String(option));
+    error
 }

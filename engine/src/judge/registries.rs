@@ -3,7 +3,7 @@
 //! Bindings name their provider with a registry's host, and a module's `hashicorp/aws` means the registry of the engine
 //! that runs. If the two differ, the module gets neither the stack's region and account nor its version.
 
-use crate::report::{Error, Result};
+use crate::report::{Error, Result, shell_word};
 
 const REGISTRIES: [&str; 2] = ["registry.terraform.io/", "registry.opentofu.org/"];
 
@@ -23,7 +23,9 @@ pub fn check(stack: &str, required: &[&String], installed: &[String]) -> Result<
                  configuration nor its version.\n\
                  To make them one provider, write `stack.override_path(\"{address}.source\", {name:?})`, and read the \
                  next plan: the module's resources then get the stack's region and account.\n\
-                 To keep both, write `stack.allow_warning(WarningKind::OtherRegistry, {address:?})`"
+                 If only the state still names it, run `terrabind exec {} -- state replace-provider {other} {own}`.\n\
+                 To keep both, write `stack.allow_warning(WarningKind::OtherRegistry, {address:?})`",
+                shell_word(stack)
             )));
         }
     }

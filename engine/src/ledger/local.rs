@@ -66,7 +66,8 @@ impl<'a> LocalStates<'a> {
 
     /// Adds an entry for each state in the state folder that no stack uses and that the ledger does not list yet.
     pub fn note_abandoned(&self, entries: &mut Entries, in_use: &BTreeSet<Declared>) {
-        let listed = entries.backends.keys().filter(|it| it.backend == LOCAL && !in_use.contains(it));
+        let is_listed = |it: &&Declared| it.backend == LOCAL && !it.place.contains_key("path") && !in_use.contains(it);
+        let listed = entries.backends.keys().filter(is_listed);
         let listed = BTreeSet::from_iter(listed.map(|it| it.name.clone()));
         for name in self.folders.keys().map(|stack| self.ledger.name(stack)).filter(|name| !listed.contains(name)) {
             let declared = Declared { name, backend: LOCAL.to_owned(), place: Place::new() };
@@ -88,7 +89,10 @@ impl<'a> LocalStates<'a> {
         if declared.name == self.ledger.name(&declared.name.stack) {
             let in_output = self.program.root.join("stacks").join(&declared.name.stack).join(STATE);
             let kept = self.folders.get(&declared.name.stack).into_iter().flat_map(WalkDir::new).flatten();
-            files.extend(kept.map(|entry| entry.into_path()).chain([resolved(&in_output)]));
+            // A backend with a path of its own keeps only its other workspaces in the state folder.
+            let has_path = declared.place.contains_key("path");
+            files.extend(kept.filter(|entry| !has_path || entry.depth() > 1).map(|entry| entry.into_path()));
+            files.extend((!has_path).then(|| resolved(&in_output)));
         }
         files.retain(|file| file.is_file() && !has_suffix(file, &NO_STATES));
         let holds = |file: &PathBuf| match self.in_use.contains(file) {

@@ -161,6 +161,7 @@ impl Deployment {
         let context = Context::new(&alone, Arguments::of(args))?;
         let stack = alone.program.stack(&stack.name)?;
         let project_files = context.variables.of(stack, &context.scratch)?.project_files;
+        context.variables.check_for_plain_engine(stack, &context.scratch)?;
         let mut copies = Vec::new();
         for (index, file) in project_files.values("var-file").map(Path::new).enumerate() {
             let suffix = if has_suffix(file, &[".json"]) { ".json" } else { "" };

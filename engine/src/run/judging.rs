@@ -50,7 +50,9 @@ impl<'a> Run<'a> {
     /// that what was created that way can still be removed.
     pub(super) fn judge_providers(&self, ready: &Ready<'a>) -> Result<()> {
         let stack = ready.stack;
-        if self.mode(stack).destroys {
+        // Without a module, the other provider is only in the state, and the apply replaces it there.
+        let has_modules = stack.root.declarations.blocks.keys().any(|address| address.first_name() == "module");
+        if self.mode(stack).destroys || !has_modules {
             return Ok(());
         }
         let required = Vec::from_iter(stack.init.providers.iter().filter(|it| !stack.may_mix_registries.contains(it)));

@@ -43,7 +43,7 @@ impl<'a> Run<'a> {
                     (Some(plan), record)
                 }
             };
-            record.check_program(stack)?;
+            record.check_program(stack, &self.context.variables.digests(stack, &self.context.scratch)?)?;
             if self.context.arguments.is_on("destroy") && !record.mode.destroys {
                 return Err(Error::refused(
                     "the plan was made without -destroy, and is applied as it was made; leave that out",
@@ -85,6 +85,7 @@ impl<'a> Run<'a> {
             serial: ready.state()?.serial,
             inputs: inputs.digests(),
             artifacts: inputs.artifacts.clone(),
+            variable_files: Some(self.context.variables.digests(ready.stack, &self.context.scratch)?),
         })
     }
 }

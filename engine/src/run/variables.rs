@@ -119,6 +119,31 @@ impl Variables {
         })
     }
 
+    /// Refuses a variable that both a copied file and a file beside `Cargo.toml` set. In a run the latter wins, but
+    /// once both are in the stack's folder, the engine goes by their names.
+    pub fn check_for_plain_engine(&self, stack: &Stack, scratch: &Scratch) -> Result<()> {
+        for copy in stack.copies.iter().filter(|name| is_loaded_by_itself(name)) {
+            let copied = self.read(&stack.path.join(copy), scratch)?.names;
+            if let Some((name, file)) = self.in_project_files().find(|(name, _)| copied.contains(name)) {
+                return Err(Error::refused(format!(
+                    "{} and the copied file {copy} both set {name}, and the plain engine may choose the other \
+                     value. Take it out of one of them",
+                    file.display()
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// A digest of each file beside `Cargo.toml` that reaches `stack`. Line endings and encodings make no difference.
+    pub fn digests(&self, stack: &Stack, scratch: &Scratch) -> Result<BTreeSet<String>> {
+        let of_lines = |file: &Path| {
+            let text = fs::read_to_string(file).map_err(Error::file(file))?;
+            Ok(files::digest(text.replace("\r\n", "\n")))
+        };
+        self.of(stack, scratch)?.project_files.values("var-file").map(Path::new).map(of_lines).collect()
+    }
+
     /// Reads which variables a file sets. The engine is given a private copy if the file is a pipe, which can be read
     /// only once, or is not plain UTF-8.
     fn read(&self, file: &Path, scratch: &Scratch) -> Result<VariableFile> {

@@ -1,7 +1,7 @@
 //! The record of what a plan was made from. It lies within the plan, as the default of a variable, so it travels and is
 //! encrypted with the plan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -43,6 +43,8 @@ pub struct PlanRecord {
     /// By variable, a digest of each value from another stack.
     pub inputs: BTreeMap<String, Option<String>>,
     pub artifacts: Artifacts,
+    /// The digests of the variable files beside `Cargo.toml`. `None` if the plan's maker did not record them.
+    pub variable_files: Option<BTreeSet<String>>,
 }
 
 impl Stored for PlanRecord {
@@ -62,8 +64,9 @@ impl PlanRecord {
         record.ok_or_else(|| outdated(stack, "this terrabind did not make it, and cannot tell what it was made from"))
     }
 
-    /// Refuses the plan unless it is of this stack, as the program is now.
-    pub fn check_program(&self, stack: &Stack) -> Result<()> {
+    /// Refuses the plan unless it is of this stack, as the program and its `variable_files` are now. A file may be
+    /// absent now, since one that holds secrets is not committed.
+    pub fn check_program(&self, stack: &Stack, variable_files: &BTreeSet<String>) -> Result<()> {
         if self.stack != stack.name {
             let (owner, name) = (&self.stack, &stack.name);
             return Err(Error::refused(format!(
@@ -72,6 +75,9 @@ impl PlanRecord {
         }
         if self.configuration != stack.configuration_digest() {
             return Err(outdated(stack, "the program, a local module or a copied file has changed"));
+        }
+        if self.variable_files.as_ref().is_some_and(|planned| !variable_files.is_subset(planned)) {
+            return Err(outdated(stack, "a file of variables beside Cargo.toml has changed or is new"));
         }
         Ok(())
     }

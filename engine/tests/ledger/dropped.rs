@@ -101,6 +101,23 @@ fn a_local_state_speaks_for_itself_where_it_is_at_hand() {
 }
 
 #[test]
+fn the_state_that_a_migration_left_behind_says_nothing_of_the_new_place() {
+    let project = Project::new();
+    let moved = || stored("a", Local::new().path(project.path("a.tfstate").to_str().unwrap()));
+    project.write("out.state/a/terraform.tfstate", DEPLOYED);
+    project.write("a.tfstate", DEPLOYED);
+    assert_eq!(project.run([moved()]), ["a"]);
+    project.ledger().forget("a").unwrap();
+    assert_eq!(project.run([moved()]), NONE);
+
+    project.write("a.tfstate", DESTROYED);
+    assert_eq!(project.run([]), NONE);
+    let clone = project.fresh_clone();
+    assert_eq!(clone.run([]), NONE);
+    assert_eq!(clone.text(), project.text());
+}
+
+#[test]
 fn a_state_in_the_state_folder_is_found_without_a_ledger() {
     for (file, content) in [("terraform.tfstate.d/dev/terraform.tfstate", DEPLOYED), ("terraform.tfstate", "encrypted")]
     {

@@ -4,7 +4,7 @@ use crate::generate::parts::Part;
 use crate::support::error::Error;
 
 /// The names for which `terrabind-NAME` would be one of terrabind's own crates.
-const RESERVED: [&str; 4] = ["engine", "generator", "macros", "service-settings"];
+const RESERVED: [&str; 5] = ["engine", "generator", "macros", "service-settings", "untyped"];
 
 pub fn check(name: &str) -> Result<(), Error> {
     let is_valid = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));

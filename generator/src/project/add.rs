@@ -21,8 +21,8 @@ use super::wiring::Wiring;
 use crate::diff::Diff;
 use crate::generate::crate_name;
 use crate::generate::job::{Job, Layout};
-use crate::model::RuleState;
 use crate::model::bindings::Bindings;
+use crate::model::{Origin, RuleState};
 use crate::project::settings::{CONFIG_FILE, read_config};
 use crate::support::edits::Edits;
 use crate::support::error::Error;
@@ -113,6 +113,14 @@ impl Project {
             && bindings.modules.iter().any(|module| module.head.rules == RuleState::Awaited)
         {
             Kept::of(&fetched.engine, address, version.as_deref(), &fetched.schema).keep(fetched);
+        }
+        if let (Some(Origin::Provider(before)), Origin::Provider(now)) =
+            (old.as_ref().map(|it| &it.origin), &bindings.origin)
+            && before != now
+        {
+            notes.push(format!(
+                "warning: the provider is now {now}, and was {before}. `add` asks the engine's own registry."
+            ));
         }
         if previous.is_none() {
             notes.extend(docs::hint(addition, job, &bindings));

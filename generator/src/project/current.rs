@@ -106,6 +106,9 @@ impl Project {
 
 fn cannot_update(job: &Job, cause: Error) -> Error {
     let pin = job.version().map(|version| format!("@{version}")).unwrap_or_default();
-    let entry = format!("{}{pin}", job.name.as_deref().unwrap_or_default());
+    let name = job.name.as_deref().unwrap_or_default();
+    // A local module has no saved inputs, so `add` can help only if the module has moved.
+    let is_local_module = job.module().is_some_and(|module| module.call.is_local());
+    let entry = if is_local_module { format!("./FOLDER --name {name}") } else { format!("{name}{pin}") };
     Error::Outdated { out: shown(&job.out).into(), entry, cause: cause.into() }
 }

@@ -38,12 +38,6 @@ impl Crate {
         self.package.dependencies.iter().filter(|dependency| self.is_own || dependency.is_passed_on())
     }
 
-    /// Whether `dependency` is the preview from the same repository and revision as the project's runtime, which needs no patch.
-    fn is_own_preview(&self, dependency: &Dependency) -> bool {
-        let is_beside = self.package.dependency(RUNTIME).is_some_and(|runtime| runtime.origin == dependency.origin);
-        self.is_own && dependency.package == PREVIEW && is_beside
-    }
-
     /// Whether it belongs to another project, and uses terrabind.
     pub fn is_library(&self) -> bool {
         !self.is_own && (!self.bindings.is_empty() || self.dependencies().any(|it| it.package == RUNTIME))
@@ -60,8 +54,10 @@ impl Graph {
         let (mut crates, mut next) = (Vec::from_iter(own), 0);
         while let Some(user) = crates.get(next) {
             let entries = if user.is_own { jobs } else { &user.bindings };
-            let is_terrabinds = |package: &str| package == RUNTIME || entries.iter().any(|job| provides(job, package));
-            let others = user.dependencies().filter(|it| !is_terrabinds(&it.package) && !user.is_own_preview(it));
+            let is_terrabinds = |package: &str| {
+                [RUNTIME, PREVIEW].contains(&package) || entries.iter().any(|job| provides(job, package))
+            };
+            let others = user.dependencies().filter(|it| !is_terrabinds(&it.package));
             let found =
                 others.map(|dependency| find(user, dependency, workspace, lock)).collect::<Result<Vec<_>, _>>()?;
             for (package, checkout) in found.into_iter().flatten() {

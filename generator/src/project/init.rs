@@ -115,7 +115,7 @@ impl Setup {
         }
         if self.is_library {
             if wiring.root()?.get(&["patch", REGISTRY, RUNTIME]).is_none() {
-                wiring.patch_runtime(&[REGISTRY], &runtime)?;
+                wiring.patch_own_crate(&[REGISTRY], RUNTIME, &runtime)?;
             }
             wiring.patch_marker()?;
         }

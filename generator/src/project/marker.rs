@@ -5,6 +5,8 @@
 //! crate's name, so cargo fails on it first. The crate has a feature for each patched crate, so cargo also fails when a
 //! library later gains bindings that are not patched yet.
 
+use std::collections::BTreeSet;
+
 use crate::generate::emit::{GeneratedFile, MARKER, gitignore};
 
 pub const NAME: &str = "_run-terrabind-sync";
@@ -15,7 +17,7 @@ pub const FOLDER: &str = "generated/_run-terrabind-sync";
 /// A library's version requirement for the runtime and for bindings. It accepts every release.
 pub const ANY_VERSION: &str = ">=0.1";
 
-pub fn files(patched: &[String], is_ignored: bool) -> Vec<GeneratedFile> {
+pub fn files(patched: &BTreeSet<String>, is_ignored: bool) -> Vec<GeneratedFile> {
     let features = String::from_iter(patched.iter().map(|package| format!("{package} = []\n")));
     let path = if is_ignored { "path = \"src/lib.rs\"\n" } else { "" };
     let manifest = format!(

@@ -89,17 +89,28 @@ impl Wiring {
         Ok(())
     }
 
-    /// Has `package` depend on the preview that belongs to the `runtime`.
+    /// Has `package` depend on the preview that belongs to the `runtime`. A library leaves the choice to its users.
     pub fn depend_on_preview(&mut self, package: &Package, runtime: &Runtime) -> Result<(), Error> {
         let Some(preview) = runtime.preview() else { return Ok(()) };
-        let keys = InlineTable::from_iter(preview.dependency(&package.folder)?);
-        self.manifest(&package.folder)?.set_if_absent(&["dependencies"], PREVIEW, keys)?;
+        let marker = package.dependency(marker::NAME);
+        let keys = match marker {
+            Some(_) => vec![("version", marker::ANY_VERSION.to_owned())],
+            None => preview.dependency(&package.folder)?,
+        };
+        self.manifest(&package.folder)?.set_if_absent(&["dependencies"], PREVIEW, InlineTable::from_iter(keys))?;
         self.say(&package.folder, format!("depend on {PREVIEW}"));
-        if let Some(hcl) = runtime.unpacked("terrabind-hcl") {
-            self.patch(REGISTRY, "terrabind-hcl", hcl.dependency(&self.workspace.root)?)?;
-            self.patch_runtime(&[REGISTRY], runtime)?;
+        if let Some(marker) = marker {
+            self.turn_on(&package.folder, &marker.table(), &marker.key, &[PREVIEW])?;
+            self.patch_own_crate(&[REGISTRY], PREVIEW, &preview)?;
         }
-        Ok(())
+        self.patch_under_preview(runtime)
+    }
+
+    /// Tells cargo where the crates are that an unpacked preview depends on.
+    pub fn patch_under_preview(&mut self, runtime: &Runtime) -> Result<(), Error> {
+        let Some(hcl) = runtime.unpacked("terrabind-hcl") else { return Ok(()) };
+        self.patch_own_crate(&[REGISTRY], "terrabind-hcl", &hcl)?;
+        self.patch_own_crate(&[REGISTRY], RUNTIME, runtime)
     }
 
     fn turn_on(&mut self, folder: &Path, table: &[&str], key: &str, features: &[&str]) -> Result<(), Error> {
@@ -117,8 +128,9 @@ impl Wiring {
         self.patch_with_folder(REGISTRY, marker::NAME, &self.project.join(marker::FOLDER))
     }
 
-    /// Patches each of the `sources` so that dependencies on the runtime get the project's runtime.
-    pub fn patch_runtime(&mut self, sources: &[&str], runtime: &Runtime) -> Result<(), Error> {
+    /// Patches each of the `sources` so that dependencies on `package`, one of terrabind's own crates, lead to
+    /// `runtime`.
+    pub fn patch_own_crate(&mut self, sources: &[&str], package: &str, runtime: &Runtime) -> Result<(), Error> {
         let is_patched = |url: &str| sources.iter().any(|source| is_same_repository(url, source));
         let runtime = match runtime {
             // Cargo refuses a patch that points at its own source, but treats a URL with a doubled slash as another
@@ -131,7 +143,7 @@ impl Wiring {
         };
         let mut others =
             sources.iter().filter(|source| **source != REGISTRY || !matches!(runtime, Runtime::Version(_)));
-        others.try_for_each(|source| self.patch(source, RUNTIME, runtime.dependency(&self.workspace.root)?))
+        others.try_for_each(|source| self.patch(source, package, runtime.dependency(&self.workspace.root)?))
     }
 
     fn patch_with_folder(&mut self, source: &str, package: &str, folder: &Path) -> Result<(), Error> {
@@ -210,10 +222,12 @@ impl Wiring {
 
     fn marker_files(&mut self, is_ignored: bool) -> Result<Vec<GeneratedFile>, Error> {
         let patched = self.patches()?.into_iter().filter(|(source, _)| source == REGISTRY).map(|(_, name)| name);
-        let (marker, mut others): (Vec<_>, Vec<_>) =
-            patched.filter(|name| name != RUNTIME).partition(|name| name == marker::NAME);
-        others.sort();
-        Ok(if marker.is_empty() { Vec::new() } else { marker::files(&others, is_ignored) })
+        let mut patched = BTreeSet::from_iter(patched);
+        // A runtime from the registry has its preview there too, so no patch is awaited for that.
+        if !patched.remove(RUNTIME) {
+            patched.insert(PREVIEW.to_owned());
+        }
+        Ok(if patched.remove(marker::NAME) { marker::files(&patched, is_ignored) } else { Vec::new() })
     }
 
     fn say_at_root(&mut self, change: String) {

@@ -74,7 +74,7 @@ pub enum Error {
     },
 
     #[error(
-        "cannot bring {} up to date: {cause}\nCorrect that and run `terrabind sync`, or save its inputs anew with \
+        "cannot bring {} up to date: {cause}\nCorrect that and run `terrabind sync`, or add it anew with \
          `terrabind add {entry}`.",
         out.display()
     )]

@@ -46,7 +46,12 @@ impl Stack {
 /// Fails if a copied folder is missing, as writing the output would.
 #[track_caller]
 pub fn check_folders(stack: &StackData) -> crate::Result<()> {
-    super::blamed(stack.copied_folders.iter().try_for_each(|it| fs::read_dir(it).map(drop).map_err(blame(it))))
+    super::blamed(stack.copied_folders.iter().try_for_each(|folder| check_folder(folder)))
+}
+
+fn check_folder(folder: &Path) -> Result<(), Failure> {
+    let explained = |cause: io::Error| io::Error::new(cause.kind(), format!("`copy_files` cannot read it: {cause}"));
+    fs::read_dir(folder).map(drop).map_err(explained).map_err(blame(folder))
 }
 
 /// The files and folders to copy, and the earlier copies to remove. All of them are checked before any is changed.
@@ -81,6 +86,7 @@ impl<'a> Copies<'a> {
         for Placed { stack, folder, .. } in stacks {
             let (to, mut own) = (root.join(folder), Self::default());
             for from in &stack.copied_folders {
+                check_folder(from)?;
                 if comparable(&to)?.starts_with(comparable(from)?) {
                     return Err(Failure(
                         from.clone(),

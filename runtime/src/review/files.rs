@@ -33,7 +33,7 @@ pub(super) fn findings<'a>(place: Place<'a>, top: &'a Top) -> Vec<Finding> {
             let Some(path) = left_behind(place, &pattern) else { continue };
             let message = format!(
                 "`{}` looks for {path:?} in the output folder, where the engine runs, but it is only in the project; \
-                 bring it along with `stack.copy_files` or `stack.asset`",
+                 bring it along with `stack.asset`, or with `stack.copy_files` and a path that starts in the copied folder",
                 function.name
             );
             let address = format!("{}.{}", top.address(), entry.key.name());

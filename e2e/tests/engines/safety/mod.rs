@@ -18,6 +18,7 @@ mod model;
 mod moves;
 mod output_folder;
 mod package;
+mod registries;
 mod renamed_stacks;
 mod shared_states;
 mod signals;

@@ -3,6 +3,7 @@
 use serde_json::Value;
 use terrabind::builtin::resource::TerraformData;
 use terrabind::prelude::*;
+use terrabind_engine::Operation;
 
 use super::package::Package;
 use super::{assert_stopped, holding};
@@ -82,6 +83,44 @@ fn a_copied_file_of_variables_gives_way_to_an_argument() {
         let mut stack = sized_in("data");
         stack.copy_files(package.path("files"));
         package.synth([stack]).apply(&["-var=data_size=4"]).unwrap();
+        assert_eq!(applied_size(&package), 4);
+    }
+}
+
+#[test]
+fn the_plain_engine_is_not_left_to_choose_between_two_files() {
+    for package in Package::on_each_engine() {
+        package.project.write("files/web.auto.tfvars", "data_size = 3\n");
+        let mut stack = sized_in("data");
+        stack.copy_files(package.path("files"));
+        let deployment = package.synth([stack]);
+        deployment.inputs("shop", &[]).unwrap();
+
+        package.project.write("terraform.tfvars", "data_size = 4\n");
+        assert_stopped(deployment.inputs("shop", &[]), &["web.auto.tfvars both set data_size"]);
+        deployment.apply(&[]).unwrap();
+        assert_eq!(applied_size(&package), 4);
+    }
+}
+
+#[test]
+fn a_saved_plan_is_outdated_by_a_file_that_has_changed_or_is_new() {
+    for package in Package::on_each_engine() {
+        let [save, apply] = [Operation::SavePlans, Operation::ApplySaved].map(|it| it(package.path("plans")));
+        let deployment = package.synth([sized_in("data")]);
+        package.project.write("terraform.tfvars", "data_size = 3\n").write("secret.auto.tfvars", "data_size = 4\n");
+        deployment.run(&save, &[]).unwrap();
+
+        std::fs::remove_file(package.path("secret.auto.tfvars")).unwrap();
+        package.project.write("terraform.tfvars", "data_size = 5\n");
+        assert_stopped(deployment.run(&apply, &[]), &["a file of variables"]);
+        package
+            .project
+            .write("terraform.tfvars", "\u{feff}data_size = 3\r\n")
+            .write("new.auto.tfvars", "data_size = 6\n");
+        assert_stopped(deployment.run(&apply, &[]), &["a file of variables"]);
+        std::fs::remove_file(package.path("new.auto.tfvars")).unwrap();
+        deployment.run(&apply, &[]).unwrap();
         assert_eq!(applied_size(&package), 4);
     }
 }

@@ -4,6 +4,7 @@ use toml_edit::Item;
 use url::Url;
 
 use super::Plan;
+use crate::generate::runtime::{PREVIEW, Runtime};
 use crate::project::cargo::git::{is_same_in_any_spelling, is_same_repository};
 use crate::project::cargo::package::{Dependency, Origin};
 use crate::project::cargo::{MANIFEST, REGISTRY};
@@ -22,25 +23,33 @@ impl Plan<'_> {
             }
             for dependency in krate.dependencies() {
                 let job = self.jobs.iter().find(|job| provides(job, &dependency.package)).cloned();
-                let own = match &job {
-                    Some(job) => Origin::Path(normalize(&job.out)?),
-                    None if dependency.package == RUNTIME => Origin::of_runtime(&self.runtime)?,
-                    None if dependency.package == marker::NAME => {
+                let own = match (&job, self.own_crate(&dependency.package)) {
+                    (Some(job), _) => Origin::Path(normalize(&job.out)?),
+                    (None, Some(source)) => Origin::of_runtime(&source)?,
+                    (None, None) if dependency.package == marker::NAME => {
                         Origin::Path(normalize(&self.project.root().join(marker::FOLDER))?)
                     }
-                    None => continue,
+                    (None, None) => continue,
                 };
+                if job.is_none() && dependency.package == PREVIEW && self.runtime.unpacked(PREVIEW).is_some() {
+                    self.wiring.patch_under_preview(&self.runtime)?;
+                    needed.push((REGISTRY.to_owned(), RUNTIME.to_owned()));
+                }
                 let Some(source) = self.source_to_patch(krate, dependency, &own)? else { continue };
                 match &job {
                     Some(job) => self.wiring.patch_bindings(&source, job)?,
-                    None if dependency.package == RUNTIME => {}
-                    None => self.wiring.patch_marker()?,
+                    None if dependency.package == marker::NAME => self.wiring.patch_marker()?,
+                    None => {}
                 }
                 needed.push((source, dependency.package.clone()));
             }
         }
-        let of_runtime = needed.iter().filter(|(_, package)| package == RUNTIME).map(|(source, _)| source.as_str());
-        self.wiring.patch_runtime(&Vec::from_iter(of_runtime), &self.runtime)?;
+        for package in [RUNTIME, PREVIEW] {
+            let sources = needed.iter().filter(|(_, name)| name == package).map(|(source, _)| source.as_str());
+            if let Some(own) = self.own_crate(package) {
+                self.wiring.patch_own_crate(&Vec::from_iter(sources), package, &own)?;
+            }
+        }
         for (source, package) in self.wiring.patches()? {
             let is_needed = needed.iter().any(|(other, name)| *name == package && is_same_repository(other, &source));
             if !is_needed && self.is_own_patch(&source, &package)? {
@@ -48,6 +57,15 @@ impl Plan<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The project's source of the runtime or of the preview, if `package` is one of those and not an entry.
+    fn own_crate(&self, package: &str) -> Option<Runtime> {
+        match package {
+            RUNTIME => Some(self.runtime.clone()),
+            PREVIEW if !self.jobs.iter().any(|job| provides(job, PREVIEW)) => self.runtime.preview(),
+            _ => None,
+        }
     }
 
     /// The key in `[patch]` that redirects `dependency`, unless it leads to `own` already.
@@ -90,20 +108,20 @@ impl Plan<'_> {
 
     /// Whether an earlier `sync` wrote it. The user may have patches of their own, such as for a fork of the runtime.
     fn is_own_patch(&mut self, source: &str, package: &str) -> Result<bool, Error> {
-        let (root, runtime) =
-            (self.wiring.workspace.root.clone(), self.runtime.dependency(&self.wiring.workspace.root)?);
+        let root = self.wiring.workspace.root.clone();
+        let own = self.own_crate(package).map(|source| source.dependency(&root)).transpose()?;
         let manifest = self.wiring.root()?;
         let text = |key| manifest.get(&["patch", source, package, key]).and_then(Item::as_str);
-        Ok(match self.jobs.iter().find(|job| provides(job, package)) {
-            Some(job) => {
+        Ok(match (self.jobs.iter().find(|job| provides(job, package)), own) {
+            (Some(job), _) => {
                 text("path").map(|path| normalize(&root.join(path))).transpose()? == Some(normalize(&job.out)?)
             }
-            None if package == RUNTIME => {
+            (None, Some(keys)) => {
                 // A patch of the runtime's own URL has an extra slash.
-                let mut source = runtime.iter().filter(|(key, _)| *key != "version" || runtime.len() == 1);
+                let mut source = keys.iter().filter(|(key, _)| *key != "version" || keys.len() == 1);
                 source.all(|(key, value)| text(key).is_some_and(|own| is_same_in_any_spelling(own, value)))
             }
-            None => package == marker::NAME,
+            (None, None) => package == marker::NAME,
         })
     }
 }

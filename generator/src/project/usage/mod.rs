@@ -69,10 +69,10 @@ pub fn find(graph: &Graph, jobs: &[Job], notes: &mut Vec<String>) -> Result<Vec<
         imports.learn(&Vec::from_iter(offered.chain([(&sources[index], false)])));
         let mut usage = Usage { runtime_features: runtime::features(&sources[index]), ..Usage::default() };
         for path in &sources[index].all {
-            usage.names_preview |= path.segments.len() > 1 && path.segments[0] == "terrabind_preview";
+            let may_be_crate = path.segments.len() > 1 || path.role != Role::Mention;
+            usage.names_preview |= may_be_crate && path.segments[0] == "terrabind_preview";
             imports.follow(path, &sources[index], &mut usage);
-            let named =
-                crates.names.get(&path.segments[0]).filter(|_| path.segments.len() > 1 || path.role != Role::Mention);
+            let named = crates.names.get(&path.segments[0]).filter(|_| may_be_crate);
             named.into_iter().flatten().for_each(|(job, _)| usage.bindings.entry(*job).or_default().is_named = true);
         }
         usage

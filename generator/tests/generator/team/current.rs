@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{depend, project, sandbox};
+use super::{depend, metadata, project, sandbox};
 use crate::support::{Outcome, Sandbox, schema};
 
 /// A project whose program does nothing. It depends on none of its bindings, which the empty runtime could not compile.
@@ -124,17 +124,52 @@ fn a_run_does_what_sync_would_unless_it_is_locked() {
     sandbox.at("app", "sync --check").succeeds();
 }
 
-#[test]
-fn the_preview_comes_from_beside_the_runtime() {
+/// With the unpacked packages of an empty runtime and an empty preview.
+fn with_unpacked_packages() -> Sandbox {
     let sandbox = Sandbox::new();
     for (name, dependencies) in [("", ""), ("-hcl", ""), ("-preview", "terrabind = '0.2'\nterrabind-hcl = '0.2'")] {
         let manifest =
             format!("[package]\nname = 'terrabind{name}'\nversion = '0.2.0'\n[dependencies]\n{dependencies}");
         sandbox.write(&format!("terrabind{name}-0.2.0/Cargo.toml"), manifest);
-        sandbox.write(&format!("terrabind{name}-0.2.0/src/lib.rs"), "pub fn run() {}");
+        sandbox.write(&format!("terrabind{name}-0.2.0/src/lib.rs"), "pub fn run() {} pub struct Preview;");
     }
     sandbox.run("init app --runtime ./terrabind-0.2.0").succeeds();
-    sandbox.write("app/src/main.rs", "fn main() { terrabind_preview::run() }");
-    sandbox.at("app", "synth").succeeds().says("depend on terrabind-preview");
-    sandbox.at("app", "sync --check").succeeds();
+    sandbox
+}
+
+#[test]
+fn the_preview_comes_from_beside_the_runtime() {
+    for program in ["fn main() { terrabind_preview::run() }", "use terrabind_preview::*; fn main() { run() }"] {
+        let sandbox = with_unpacked_packages();
+        sandbox.write("app/src/main.rs", program);
+        sandbox.at("app", "synth").succeeds().says("depend on terrabind-preview");
+        sandbox.at("app", "sync --check").succeeds();
+    }
+}
+
+#[test]
+fn a_library_gets_the_programs_preview() {
+    let sandbox = with_unpacked_packages();
+    sandbox.run("init rules --lib --runtime ./terrabind-0.2.0").succeeds();
+    sandbox.write("rules/src/lib.rs", "pub fn judge(_: terrabind_preview::Preview) {}");
+    sandbox.at("rules", "sync").succeeds().says("depend on terrabind-preview");
+    sandbox.at("rules", "sync --check").succeeds();
+    assert!(sandbox.read("rules/Cargo.toml").contains("terrabind-preview = { version = \">=0.1\" }"));
+    assert!(metadata(&sandbox, "rules")["packages"].to_string().contains("terrabind-hcl"));
+
+    depend(&sandbox, "app", "rules");
+    for program in ["fn main() { _ = rules::judge; }", "fn main() { rules::judge(terrabind_preview::Preview) }"] {
+        sandbox.write("app/src/main.rs", program);
+        sandbox.at("app", "synth").succeeds();
+        sandbox.at("app", "sync --check").succeeds();
+    }
+}
+
+#[test]
+fn a_module_that_has_moved_is_added_anew_as_the_error_says() {
+    let sandbox = with_entries("[modules.web]\nsource = './v1'\nout = 'generated/web'");
+    sandbox.write("app/v2/main.tf", "");
+    sandbox.at("app", "synth").exits(1).says("`terrabind add ./FOLDER --name web`");
+    sandbox.at("app", "add ./v2 --name web").succeeds();
+    assert!(sandbox.read("app/terrabind.toml").contains("./v2"));
 }

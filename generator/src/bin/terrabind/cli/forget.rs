@@ -44,7 +44,12 @@ impl Forget {
             None if self.optional => stacks.iter().try_for_each(|stack| output.ledger.mark_optional(stack))?,
             None => output.ledger.forget_all(&stacks)?,
         }
-        Message::status(format!("Settled. Commit {} if it has changed.", output.ledger.path().display())).show();
+        let done = match &self.guard {
+            Some(address) => format!("Forgot the guard of {address}"),
+            None if self.optional => format!("Marked {} as optional", stacks.join(", ")),
+            None => format!("Forgot what stood in the way of {}; no state was touched", stacks.join(", ")),
+        };
+        Message::status(format!("{done}. Commit {} if it has changed.", output.ledger.path().display())).show();
         output.review_ledger().map(|()| ExitCode::SUCCESS)
     }
 }

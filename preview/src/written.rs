@@ -12,7 +12,7 @@ use terrabind::__preview::tree::call::Function;
 use terrabind::__preview::tree::member::Members;
 use terrabind::__preview::tree::node::{Form, Node};
 use terrabind::__preview::{self as hook, StackData, synth};
-use terrabind::{App, Dynamic, Engine, Finding, Kind, Reference, Result, Stack, Token, WarningKind};
+use terrabind::{App, Dynamic, Engine, Finding, Kind, Reference, Result, Severity, Stack, Token, WarningKind};
 
 /// A stack as synthesis writes it.
 pub struct Written {
@@ -22,6 +22,8 @@ pub struct Written {
     pub links: Vec<Link>,
     /// The names of all variables that linking has added.
     pub added_variables: Vec<String>,
+    /// Whether it is a stack of an `App`, so that a finding must say which.
+    is_in_app: bool,
 }
 
 /// A variable that gets `{ value = … }` from another stack.
@@ -42,7 +44,8 @@ struct Bodies(HashMap<String, (usize, Arc<Body>)>);
 impl Written {
     /// A stack that is synthesized alone.
     pub fn of_stack(stack: &Stack) -> Self {
-        Self { stack: hook::stack_of(hook::data_of(stack).clone()), links: Vec::new(), added_variables: Vec::new() }
+        let stack = hook::stack_of(hook::data_of(stack).clone());
+        Self { stack, links: Vec::new(), added_variables: Vec::new(), is_in_app: false }
     }
 
     /// The stacks of an app, each after its sources.
@@ -59,7 +62,12 @@ impl Written {
                 source: read.stack,
                 value: Token::from_node(read.value),
             });
-            all.push(Self { links: links.collect(), stack: hook::stack_of(linked.stack), added_variables });
+            all.push(Self {
+                links: links.collect(),
+                stack: hook::stack_of(linked.stack),
+                added_variables,
+                is_in_app: true,
+            });
         }
         Ok(all)
     }
@@ -108,7 +116,9 @@ impl Written {
 
     /// An error about `subject`, at the call that set `path` in the element at the address `element`.
     pub fn error(&self, element: &str, path: &[&str], subject: &str, message: &str) -> Finding {
-        self.placed(Finding::new(subject, message, self.site(element, path).0), element)
+        let stack = if self.is_in_app { self.stack.name() } else { "" };
+        let finding = Finding::new(subject, message, self.site(element, path).0);
+        self.placed(finding.of_kind(WarningKind::Invalid, Severity::Error, stack), element)
     }
 
     /// The path and the message of each of the provider's rules that `values` break. A number in a path is a position.

@@ -7,6 +7,7 @@ use terrabind_hcl::files::{self as hcl, Syntax};
 use terrabind_hcl::tree::{Entry, Expr};
 
 use crate::files;
+use crate::judge::registries::REGISTRIES;
 use crate::program::{Stack, on_a_large_stack};
 use crate::report::Result;
 
@@ -45,13 +46,17 @@ pub fn installed_providers(stack: &Stack) -> Vec<String> {
     read(&stack.path).into_iter().map(|locked| locked.source).collect()
 }
 
-/// Writes a file that goes on requiring each pinned provider of Terraform's registry that the program no longer names.
+/// Writes a file that goes on requiring each pinned provider of Terraform's registry that the program no longer names
+/// in either registry.
 ///
 /// The provider's last resources may still have to be destroyed. Without the requirement, OpenTofu would use the newest
 /// provider of that name in its own registry for them.
 pub fn keep_providers(stack: &Stack) -> Result<()> {
-    let is_left =
-        |it: &Locked| it.source.starts_with("registry.terraform.io/") && !stack.init.providers.contains(&it.source);
+    let is_named = |name: &str| {
+        let mut sources = stack.init.providers.iter();
+        sources.any(|source| REGISTRIES.iter().find_map(|host| source.strip_prefix(host)).unwrap_or(source) == name)
+    };
+    let is_left = |it: &Locked| it.source.strip_prefix(REGISTRIES[0]).is_some_and(|name| !is_named(name));
     let requirement =
         |it: Locked| (format!("terrabind-{}", &files::digest(&it.source)[..8]), json!({ "source": it.source }));
     let required = serde_json::Map::from_iter(read(&stack.path).into_iter().filter(is_left).map(requirement));

@@ -5,7 +5,8 @@
 
 use crate::report::{Error, Result, shell_word};
 
-const REGISTRIES: [&str; 2] = ["registry.terraform.io/", "registry.opentofu.org/"];
+/// Terraform's and OpenTofu's.
+pub const REGISTRIES: [&str; 2] = ["registry.terraform.io/", "registry.opentofu.org/"];
 
 /// `required` has the provider sources that the stack names, except those for which it allows `OtherRegistry`.
 /// `installed` has the sources in its lock file.
@@ -18,9 +19,11 @@ pub fn check(stack: &str, required: &[&String], installed: &[String]) -> Result<
         };
         if let Some(other) = installed.iter().find(is_twin) {
             let address = format!("terraform.required_providers.{}", name.rsplit('/').next().unwrap_or_default());
+            let engine = if own.starts_with(REGISTRIES[0]) { "terraform" } else { "tofu" };
             return Err(Error::refused(format!(
                 "the stack {stack:?} uses {own}, but a module of it uses {other}, which gets neither the stack's \
                  configuration nor its version.\n\
+                 If the project is meant for {engine}, pass --engine {engine} or set TERRABIND_ENGINE.\n\
                  To make them one provider, write `stack.override_path(\"{address}.source\", {name:?})`, and read the \
                  next plan: the module's resources then get the stack's region and account.\n\
                  If only the state still names it, run `terrabind exec {} -- state replace-provider {other} {own}`.\n\

@@ -228,17 +228,16 @@ impl Ledger {
         FolderLock::take(&self.project).map_err(Error::file(&self.path()))
     }
 
-    /// Edits the file under its lock. Returns the new entries, the result of `edit`, and whether the file changed.
-    fn change<T>(&self, edit: impl FnOnce(&mut Entries) -> T) -> Result<(Entries, T, bool)> {
+    /// Edits the file under its lock. Returns the new entries and the result of `edit`.
+    fn change<T>(&self, edit: impl FnOnce(&mut Entries) -> T) -> Result<(Entries, T)> {
         let _lock = self.lock()?;
         let before = file::read(&self.path())?;
         let mut after = before.clone();
         let value = edit(&mut after);
-        let has_changed = after != before;
-        if has_changed {
+        if after != before {
             file::write(&self.path(), &after)?;
         }
-        Ok((after, value, has_changed))
+        Ok((after, value))
     }
 
     fn name(&self, stack: &str) -> Name {

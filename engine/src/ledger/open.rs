@@ -1,8 +1,8 @@
 //! What a run reads from the ledger, and what it records there from plans and states.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::file::{self, Declared, Entries};
 use super::{Ledger, check_declared_places};
@@ -16,7 +16,8 @@ use crate::report::{DroppedStack, Result};
 pub struct OpenLedger<'a> {
     ledger: &'a Ledger,
     entries: Mutex<Entries>,
-    has_changed: AtomicBool,
+    /// The file as it was before the run, if there was one.
+    before: Option<Vec<u8>>,
     pub dropped: Vec<DroppedStack>,
 }
 
@@ -24,15 +25,16 @@ impl Ledger {
     /// Updates the ledger from the program, and opens it for a run. Fails if two stacks would share a state.
     pub(crate) fn open(&self, program: &Program) -> Result<OpenLedger<'_>> {
         check_declared_places(program)?;
-        let (entries, dropped, has_changed) = self.change(|entries| self.take_in(entries, program))?;
+        let before = fs::read(self.path()).ok();
+        let (entries, dropped) = self.change(|entries| self.take_in(entries, program))?;
         let dropped = dropped.iter().map(|declared| self.describe(declared, program)).collect();
-        Ok(OpenLedger { ledger: self, entries: Mutex::new(entries), has_changed: has_changed.into(), dropped })
+        Ok(OpenLedger { ledger: self, entries: Mutex::new(entries), before, dropped })
     }
 }
 
 impl OpenLedger<'_> {
     pub fn has_changed(&self) -> bool {
-        self.has_changed.load(Ordering::SeqCst)
+        fs::read(self.ledger.path()).ok() != self.before
     }
 
     /// Applies `edit`, which returns whether it changed anything. If so, `edit` is repeated on the file's current
@@ -45,7 +47,6 @@ impl OpenLedger<'_> {
         let (path, _lock) = (self.ledger.path(), self.ledger.lock()?);
         let mut stored = if path.exists() { file::read(&path)? } else { entries.clone() };
         edit(&mut stored);
-        self.has_changed.store(true, Ordering::SeqCst);
         file::write(&path, &stored)
     }
 

@@ -56,7 +56,7 @@ impl fmt::Display for DroppedStack {
                     true => format!("run `terrabind exec {word} -- init -migrate-state`"),
                     false => format!(
                         "run `terrabind exec STACK -- state pull > FILE` with a version of the program that has the old \
-                         backend. Then run `terrabind exec {word} -- state push /absolute/FILE` with this version"
+                         backend, where STACK is the stack's name in that version. Then run `terrabind exec {word} -- state push /absolute/FILE` with this version"
                     ),
                 };
                 write!(

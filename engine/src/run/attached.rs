@@ -124,7 +124,7 @@ impl Deployment {
     pub fn attach_exec(&self, args: &[OsString]) -> Result<u8> {
         // The streams are handed over as they are: values are data, whatever they look like, and `console` wants a
         // terminal.
-        self.execute(self.only_stack("exec")?, args, &Console::direct(), |folder| {
+        self.execute(self.only_stack("exec", "")?, args, &Console::direct(), |folder| {
             let mut folder = folder.clone();
             if terminal::forbids_colours() {
                 let general = Arguments::in_variable(folder.environment(), GENERAL_VARIABLE)?;
@@ -138,15 +138,16 @@ impl Deployment {
     /// Like [`inputs`](Self::inputs), for the one stack that is selected.
     #[doc(hidden)]
     pub fn attach_inputs(&self, args: &[OsString]) -> Result<Vec<PathBuf>> {
-        self.write_inputs(self.only_stack("inputs")?, args, &Console::direct())
+        self.write_inputs(self.only_stack("inputs", "")?, args, &Console::direct())
     }
 
-    pub(super) fn only_stack(&self, command: &str) -> Result<&Stack> {
+    /// `how` says how the `command` takes a stack's name, unless that is as an operand.
+    pub(super) fn only_stack(&self, command: &str, how: &str) -> Result<&Stack> {
         match Vec::from_iter(self.selected())[..] {
             [stack] => Ok(stack),
             ref stacks => {
                 let names = Vec::from_iter(stacks.iter().map(|stack| stack.name.as_str())).join(", ");
-                Err(Error::refused(format!("{command} works on one stack; name one of {names}")))
+                Err(Error::refused(format!("{command} works on one stack; name one of {names}{how}")))
             }
         }
     }
@@ -161,7 +162,6 @@ impl Deployment {
         let context = Context::new(&alone, Arguments::of(args))?;
         let stack = alone.program.stack(&stack.name)?;
         let project_files = context.variables.of(stack, &context.scratch)?.project_files;
-        context.variables.check_for_plain_engine(stack, &context.scratch)?;
         let mut copies = Vec::new();
         for (index, file) in project_files.values("var-file").map(Path::new).enumerate() {
             let suffix = if has_suffix(file, &[".json"]) { ".json" } else { "" };

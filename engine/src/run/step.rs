@@ -202,6 +202,9 @@ impl<'a> Run<'a> {
     /// a plan in a program of several stacks leaves the showing to the summary.
     pub(super) fn note(&self, stack: &Stack, result: &mut StackSummary, remark: Remark) {
         let note = Note(remark);
+        if result.notes.contains(&note) {
+            return;
+        }
         if !self.operation.plans() || self.context.program.stacks.len() == 1 {
             self.console.say_of(stack, Message::note(format_args!("{} {note}", plain(&stack.name))));
         }

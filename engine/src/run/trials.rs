@@ -79,7 +79,7 @@ impl Deployment {
             let message = "of the engine's arguments, `import` takes only -var, -var-file, -target and -parallelism";
             return Err(Error::refused(message).into());
         }
-        let stack = self.only_stack("import")?;
+        let stack = self.only_stack("import", " with --stack")?;
         let context = Context::new(self, Arguments::new(&stack.environment, "plan", args)?)?;
         // Another stack may need a variable to open its state.
         context.variables.check(&Vec::from_iter(&self.program.stacks))?;

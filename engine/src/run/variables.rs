@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use crate::files::{self, Scratch, children, locked};
 use crate::process::{Argument, Arguments};
 use crate::program::{Stack, is_loaded_by_itself, variables_in};
-use crate::report::{Error, Result};
+use crate::report::{Error, Result, plain};
 
 /// The sources of variable values for one command.
 pub struct Variables {
@@ -92,12 +92,23 @@ impl Variables {
             given.origins.extend(read.names.iter().map(|name| (name.clone(), file.display().to_string())));
             Ok(read)
         };
+        let mut copied = BTreeMap::new();
         for copy in stack.copies.iter().filter(|name| is_loaded_by_itself(name)) {
-            take(&stack.path.join(copy))?;
+            let names = take(&stack.path.join(copy))?.names.into_iter();
+            copied.extend(names.filter(|name| declarations.has_variable(name)).map(|name| (name, copy)));
         }
         let (mut project_files, mut arguments) = (Vec::new(), Vec::new());
         for file in &self.project_files {
             let read = take(file)?;
+            // Either may be meant to override the other: as a stack's own value, or as this checkout's.
+            if let Some((name, copy)) = read.names.iter().find_map(|name| copied.get_key_value(name)) {
+                return Err(Error::refused(plain(&format!(
+                    "{} sets {name}, and so does the {copy} that the stack {:?} copies. Take it out of one of them. A \
+                     value that most stacks share can be the variable's `default`",
+                    file.display(),
+                    stack.name
+                ))));
+            }
             if read.names.iter().any(|name| declarations.has_variable(name)) {
                 project_files.extend(["-var-file".into(), read.path]);
             }
@@ -117,22 +128,6 @@ impl Variables {
             arguments: arguments.into_iter().collect(),
             ..given
         })
-    }
-
-    /// Refuses a variable that both a copied file and a file beside `Cargo.toml` set. In a run the latter wins, but
-    /// once both are in the stack's folder, the engine goes by their names.
-    pub fn check_for_plain_engine(&self, stack: &Stack, scratch: &Scratch) -> Result<()> {
-        for copy in stack.copies.iter().filter(|name| is_loaded_by_itself(name)) {
-            let copied = self.read(&stack.path.join(copy), scratch)?.names;
-            if let Some((name, file)) = self.in_project_files().find(|(name, _)| copied.contains(name)) {
-                return Err(Error::refused(format!(
-                    "{} and the copied file {copy} both set {name}, and the plain engine may choose the other \
-                     value. Take it out of one of them",
-                    file.display()
-                )));
-            }
-        }
-        Ok(())
     }
 
     /// A digest of each file beside `Cargo.toml` that reaches `stack`. Line endings and encodings make no difference.

@@ -46,7 +46,7 @@ fn a_policy_sees_every_instance_and_passes_none_that_is_unknown() {
         "module.local.random_pet.inner: policy `long`: too short",
         "module.remote: policy `unseen-module`: no policy can look into this module, since its source is not a local folder",
         "random_pet.counted[0]: policy `long`: too short",
-        "random_pet.open: policy `long`: it cannot be judged, since random_pet.open.length is unknown; give a value to the variable that it comes from, or `assume` one in a test",
+        "random_pet.open: policy `long`: it cannot be judged, since random_pet.open.length is unknown; set it if it is left to the provider, give a value to the variable that it comes from, or `assume` one in a test",
         "random_pet.raw: policy `long`: too short",
         "random_pet.some[*]: policy `long`: too short",
     ];
@@ -242,4 +242,15 @@ fn a_variable_that_a_pipe_could_set_passes_no_policy() {
         matches!(&found[..], [only] if only.starts_with("random_pet.before:") && only.contains("unknown")),
         "{found:?}"
     );
+}
+
+#[test]
+fn a_violation_in_an_app_names_its_stack() {
+    let stacks = ["dev", "prod"].map(|name| {
+        let mut stack = Stack::new(name);
+        Pet::new(&mut stack, "cat", |p| p.length(if name == "dev" { 3 } else { 1 }));
+        stack
+    });
+    let error = long_names().enforce(&App::new(stacks)).unwrap_err().to_string();
+    assert!(error.contains("stack \"prod\": random_pet.cat: policy `long`") && !error.contains("\"dev\""), "{error}");
 }

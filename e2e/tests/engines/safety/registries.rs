@@ -14,6 +14,13 @@ fn taking_random_from(host: &str) -> Stack {
     stack
 }
 
+fn with_module(mut stack: Stack, package: &Package) -> Stack {
+    package.project.write("files/call.tf", "module \"m\" {\n  source = \"./m\"\n}\n");
+    package.project.write("files/m/main.tf", "resource \"random_pet\" \"inner\" {}\n");
+    stack.copy_files(package.path("files"));
+    stack
+}
+
 #[test]
 fn a_stack_may_change_its_registry_unless_a_module_stays_behind() {
     for package in Package::on_each_engine() {
@@ -24,10 +31,19 @@ fn a_stack_may_change_its_registry_unless_a_module_stays_behind() {
         package.synth([taking_random_from(own)]).apply(&[]).unwrap();
         assert_applies_without_changes(&package.synth([taking_random_from(other)]));
 
-        package.project.write("files/call.tf", "module \"m\" {\n  source = \"./m\"\n}\n");
-        package.project.write("files/m/main.tf", "resource \"random_pet\" \"inner\" {}\n");
-        let mut stack = taking_random_from(other);
-        stack.copy_files(package.path("files"));
+        let stack = with_module(taking_random_from(other), &package);
         assert_stopped(package.synth([stack]).apply(&[]), &[&format!("a module of it uses {own}/hashicorp/random")]);
     }
+}
+
+#[test]
+fn a_run_with_the_other_engine_leaves_nothing_in_the_way() {
+    let package = Package::on(Engine::OpenTofu);
+    let stack = with_module(taking_random_from("registry.opentofu.org"), &package);
+    package.synth([stack]).apply(&[]).unwrap();
+
+    let terraform = Package::on(Engine::Terraform);
+    let by_mistake = terraform.project.driver().deployment(package.path("terraform.out")).unwrap();
+    assert_stopped(by_mistake.plan(&[]), &["pass --engine tofu"]);
+    assert_applies_without_changes(&package.deployment_with(&[]));
 }

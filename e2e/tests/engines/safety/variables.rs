@@ -88,18 +88,20 @@ fn a_copied_file_of_variables_gives_way_to_an_argument() {
 }
 
 #[test]
-fn the_plain_engine_is_not_left_to_choose_between_two_files() {
+fn neither_a_copied_file_nor_the_projects_overrides_the_other() {
     for package in Package::on_each_engine() {
         package.project.write("files/web.auto.tfvars", "data_size = 3\n");
         let mut stack = sized_in("data");
         stack.copy_files(package.path("files"));
         let deployment = package.synth([stack]);
-        deployment.inputs("shop", &[]).unwrap();
+        package.project.write("terraform.tfvars", "other = 4\n");
+        deployment.apply(&[]).unwrap();
 
         package.project.write("terraform.tfvars", "data_size = 4\n");
-        assert_stopped(deployment.inputs("shop", &[]), &["web.auto.tfvars both set data_size"]);
-        deployment.apply(&[]).unwrap();
-        assert_eq!(applied_size(&package), 4);
+        let stop = ["terraform.tfvars sets data_size, and so does the web.auto.tfvars"];
+        assert_stopped(deployment.inputs("shop", &[]), &stop);
+        assert_stopped(deployment.apply(&[]), &stop);
+        assert_eq!(applied_size(&package), 3);
     }
 }
 

@@ -47,7 +47,9 @@ impl Forget {
         let done = match &self.guard {
             Some(address) => format!("Forgot the guard of {address}"),
             None if self.optional => format!("Marked {} as optional", stacks.join(", ")),
-            None => format!("Forgot what stood in the way of {}; no state was touched", stacks.join(", ")),
+            None => {
+                format!("The ledger no longer expects the earlier state of {}; no state was touched", stacks.join(", "))
+            }
         };
         Message::status(format!("{done}. Commit {} if it has changed.", output.ledger.path().display())).show();
         output.review_ledger().map(|()| ExitCode::SUCCESS)

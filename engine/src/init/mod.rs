@@ -68,6 +68,9 @@ pub struct Installer<'a> {
     cache: Cache,
     /// The arguments that every `init` is given.
     pub arguments: Arguments,
+    /// Whether the lock file must be as a fresh clone's `init` would leave it. An earlier command's `init` may have
+    /// kept a provider that only the state of that time needed.
+    pub needs_pruned_lock_file: bool,
     /// The path of the record of each `init` that this command has run.
     done: Mutex<HashSet<PathBuf>>,
     first_lock_files: Mutex<HashMap<String, FirstLockFile>>,
@@ -79,8 +82,9 @@ impl<'a> Installer<'a> {
         let general =
             Arguments::in_variable(&engine.environment, "TF_CLI_ARGS")?.keeping(|it| !it.is_any(NOT_FOR_INIT));
         let arguments = Arguments::in_variable(&engine.environment, "TF_CLI_ARGS_init")?.and(&general).before(line);
-        let (done, first_lock_files, warnings) = Default::default();
-        Ok(Self { program, engine, cache: Cache::of(&program.root), arguments, done, first_lock_files, warnings })
+        let (needs_pruned_lock_file, done, first_lock_files, warnings) = Default::default();
+        let cache = Cache::of(&program.root);
+        Ok(Self { program, engine, cache, arguments, needs_pruned_lock_file, done, first_lock_files, warnings })
     }
 
     /// Runs `init` if it is due, and returns the engine in the stack's folder, ready for a command. Backends,
@@ -96,7 +100,8 @@ impl<'a> Installer<'a> {
                 let now = Fingerprint::new(stack, folder, init);
                 record.fingerprint == now.digest && !now.has_pipe && !init.is_on("upgrade")
             };
-            locked(&self.done).contains(record) || Record::load(record).is_ok_and(is_recorded)
+            let is_due = self.needs_pruned_lock_file && matches!(purpose, Purpose::Work);
+            locked(&self.done).contains(record) || (!is_due && Record::load(record).is_ok_and(is_recorded))
         };
         let (mut folder, mut record) = (stack.folder(self.engine), self.record(stack, "work"));
         let mut init = self.arguments_for(stack, purpose).and(variables);

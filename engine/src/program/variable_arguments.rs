@@ -1,9 +1,10 @@
 //! How a program learns of a run's `-var` and `-var-file`, so that its policies judge the values that will be deployed.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use crate::process::{Arguments, Environment};
-use crate::report::{Operation, Result};
+use crate::report::{Error, Operation, Result};
 
 /// What a run's arguments say about the values that it deploys.
 #[derive(Clone, Default)]
@@ -25,6 +26,10 @@ impl VariableArguments {
             let name = argument.name()?;
             Some((name.to_owned(), argument.value_of(name)?.to_owned()))
         });
+        // A policy would report a missing file once for each variable that it reads.
+        if let Some(file) = all.values("var-file").map(Path::new).find(|file| file.is_absolute() && !file.exists()) {
+            return Err(Error::file(file)("-var-file names it, but there is no such file"));
+        }
         Ok(Self {
             options: options.collect(),
             are_in_saved_plans: applies_plan_file || matches!(operation, Some(Operation::ApplySaved(_))),

@@ -135,7 +135,9 @@ impl<'a> Run<'a> {
             }
             Audience::Terminal => Console::direct(),
         };
-        let context = Context::new(deployment, arguments)?;
+        let mut context = Context::new(deployment, arguments)?;
+        // The engine applies a plan only with the very lock file that it was made with.
+        context.installer.needs_pruned_lock_file = matches!(operation, Operation::SavePlans(_));
         program.stacks.iter().try_for_each(|stack| AddedFiles::sweep(stack, &context.cache))?;
         let ledger = deployment.ledger.open(program)?;
         for stack in &program.stacks {

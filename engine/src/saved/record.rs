@@ -74,7 +74,10 @@ impl PlanRecord {
             )));
         }
         if self.configuration != stack.configuration_digest() {
-            return Err(outdated(stack, "the program, a local module or a copied file has changed"));
+            return Err(outdated(
+                stack,
+                "the program, a local module or a copied file has changed, or is missing here",
+            ));
         }
         if self.variable_files.as_ref().is_some_and(|planned| !variable_files.is_subset(planned)) {
             return Err(outdated(stack, "a file of variables beside Cargo.toml has changed or is new"));

@@ -158,3 +158,9 @@ fn no_line_of_a_file_of_variables_is_shown() {
         assert!(!refused.says(&format!("{name}:1:15")).message.contains("hunter2"));
     }
 }
+
+#[test]
+fn a_missing_file_of_variables_is_named_before_the_program_runs() {
+    let refused = project_of([Stack::new("a")]).run("plan --engine sh -- -var-file=absent.tfvars").exits(1);
+    refused.says("absent.tfvars").says("there is no such file");
+}

@@ -7,6 +7,7 @@ use terrabind::prelude::*;
 use terrabind_e2e::Project;
 use terrabind_engine::{Error, Operation, Outcome};
 use terrabind_local::resource::File;
+use terrabind_random::resource::Pet;
 
 use super::{chained, incomplete, linked, only, output, synthesized};
 
@@ -54,6 +55,29 @@ fn no_plan_is_applied_on_inputs_that_have_changed() {
         assert!(matches!(only(&deployment, "network").run(&save, &["-destroy"]), Err(Error::StillNeeded { .. })));
         deployment.run(&save, &["-destroy"]).unwrap();
         assert_eq!(deployment.run(&apply, &[]).unwrap().stacks[0].name, "shop");
+    }
+}
+
+#[test]
+fn a_plan_is_applied_in_a_fresh_folder_after_a_provider_has_left() {
+    for project in Project::on_each_engine() {
+        let [save, apply] = operations(&project);
+        let program = |has_pet: bool, content: &str| {
+            let mut stack = Stack::new("a");
+            stack.backend(Local::new().path(project.path().with_file_name("a.tfstate").to_str().unwrap()));
+            File::new(&mut stack, "stays", |f| f.filename("stays.txt").content(content));
+            if has_pet {
+                Pet::new(&mut stack, "pet", |p| p);
+            }
+            synthesized(&project, [stack])
+        };
+        program(true, "old").apply(&[]).unwrap();
+        program(false, "old").apply(&[]).unwrap();
+        program(false, "new").run(&save, &[]).unwrap();
+
+        fs::remove_dir_all(project.path()).unwrap();
+        program(false, "new").run(&apply, &[]).unwrap();
+        assert_eq!(fs::read_to_string(project.path().join("stacks/a/stays.txt")).unwrap(), "new");
     }
 }
 

@@ -38,7 +38,7 @@ impl<T> Seen<T> {
         matches!(self, Self::Known(_))
     }
 
-    /// Whether it is known, and equals `expected`: `name.is("web")`.
+    /// Whether it is known, and equals `expected`: `name.is("web")`, or `size.is(Number::from(16))`.
     pub fn is<Other>(&self, expected: Other) -> bool
     where
         T: PartialEq<Other>,

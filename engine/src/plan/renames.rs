@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Action, Attributes, PlanJson, ShownState};
 use crate::address::Address;
-use crate::program::Stack;
+use crate::program::{Program, Stack};
 use crate::report::Rename;
 
 /// If the destroyed and the created units of one type make more pairs than this, only a renamed scope is looked for.
@@ -84,8 +84,18 @@ impl Leftovers {
     }
 
     /// The units that this stack destroys and that the `other` stack seems to create again.
-    pub fn likely_moves_to(&self, other: &Self) -> Vec<Rename> {
-        let pairs = pairs(&self.gone, &other.new, |address, _| Address::of_names([address.first_name()]));
+    ///
+    /// Environments that share their code all declare the new address. Then only the stack whose name is most like this
+    /// stack's counts, which may be this stack itself.
+    pub fn likely_moves_to(&self, other: &Self, program: &Program) -> Vec<Rename> {
+        let closeness = |stack: &str| shared_words(&self.stack, stack);
+        let closer = Vec::from_iter(program.stacks.iter().filter(|it| closeness(&it.name) > closeness(&other.stack)));
+        let mut pairs = pairs(&self.gone, &other.new, |address, _| Address::of_names([address.first_name()]));
+        // This stack may go on declaring a block that has lost only one instance.
+        let is_rival = |stack: &Stack, from: &Address, to: &Address| {
+            stack.declares(&to.root_block()) && (stack.name != self.stack || from.root_block() != to.root_block())
+        };
+        pairs.retain(|(from, to)| !closer.iter().any(|stack| is_rival(stack, from, to)));
         let moved = |(from, to): (&Address, &Address)| Rename::Stack {
             stacks: [self.stack.clone(), other.stack.clone()],
             from: from.to_string(),
@@ -219,12 +229,15 @@ fn likeness((from, old): &(&Address, &Unit), (to, new): &(&Address, &Unit)) -> O
     let percent = |shared: usize, all: usize| (100 * shared).checked_div(all).unwrap_or(50);
     let values = percent(new.values.intersection(&old.values).count(), new.values.len());
     let parts = percent(new.parts.intersection(&old.parts).count(), new.parts.len());
-    let words = |address: &Address| {
-        HashSet::<String>::from_iter(address.to_string().split(|c: char| !c.is_alphanumeric()).map(str::to_owned))
-    };
     // Two keys of one block usually stand for two different things, so all values must match.
     let least = if old.is_instance && from.has_keys() && to.has_keys() { 100 } else { 50 };
-    (values >= least && parts >= 50).then(|| (values, words(from).intersection(&words(to)).count()))
+    (values >= least && parts >= 50).then(|| (values, shared_words(&from.to_string(), &to.to_string())))
+}
+
+fn shared_words(first: &str, second: &str) -> usize {
+    let [first, second] =
+        [first, second].map(|text| HashSet::<&str>::from_iter(text.split(|c: char| !c.is_alphanumeric())));
+    first.intersection(&second).count()
 }
 
 /// The candidate with the highest score, or `None` if there is a tie.

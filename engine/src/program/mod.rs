@@ -33,7 +33,7 @@ pub use self::sites::Sites;
 pub use self::stack::{COPIES, Stack};
 pub use self::synthesis_report::Report;
 pub use self::variable_arguments::VariableArguments;
-pub use self::variables::{is_loaded_by_itself, variables_in};
+pub use self::variables::{is_loaded_by_itself, variables_in, variables_only};
 pub use self::workspace::DEFAULT_WORKSPACE;
 use crate::files::{children, resolved};
 use crate::process::Environment;

@@ -1,15 +1,16 @@
 //! Files of variables.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use terrabind_hcl::Evaluator;
+use serde_json::value::RawValue;
 use terrabind_hcl::files::{self, Syntax};
 use terrabind_hcl::tree::Entry;
+use terrabind_hcl::{Evaluator, Span};
 
 use super::modules::on_a_large_stack;
 use crate::files::has_suffix;
-use crate::report::Result;
+use crate::report::{Error, Result};
 
 /// Whether an engine loads a file of this name from the folder that it runs in.
 pub fn is_loaded_by_itself(name: &str) -> bool {
@@ -32,4 +33,44 @@ pub fn variables_in(file: &Path) -> Result<BTreeSet<String>> {
         };
         body.0.iter().map(name).collect()
     })
+}
+
+/// The text of a valid file of variables, with only the names that are `wanted`. HCL keeps its line numbers.
+pub fn variables_only(file: &Path, wanted: impl Fn(&str) -> bool + Sync) -> Result<String> {
+    let text = std::fs::read_to_string(file).map_err(Error::file(file))?;
+    if has_suffix(file, &[".json"]) {
+        let mut values = serde_json::from_str::<BTreeMap<String, &RawValue>>(&text).map_err(Error::file(file))?;
+        values.retain(|name, _| wanted(name));
+        return serde_json::to_string(&values).map_err(Error::file(file));
+    }
+    on_a_large_stack(file, || {
+        let blank = |entry: Entry| match entry {
+            Entry::Attribute(it) if !wanted(&it.name) => {
+                let lines = "\n".repeat(it.span.text().matches('\n').count());
+                Some((it.span, lines))
+            }
+            _ => None,
+        };
+        let blanks = Vec::from_iter(files::read_verbatim(file, Syntax::Native)?.body.0.into_iter().filter_map(blank));
+        Ok(if blanks.is_empty() { text } else { Span::replaced(blanks) })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wanted_values_stay_as_they_were_written() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text, kept) in [
+            ("a.tfvars", "x = <<-END\n  b = 1\n  END\nb = 1.10 # why\ny = (\n[1])", "\n\n\nb = 1.10 # why\n\n"),
+            ("a.tfvars", "x = 1\r\nb = <<END\r\n$${a}\r\nEND\r\n", "\r\nb = <<END\r\n$${a}\r\nEND\r\n"),
+            ("a.tfvars.json", r#"{"x": 1, "b": 1.10}"#, r#"{"b":1.10}"#),
+        ] {
+            let file = folder.path().join(name);
+            std::fs::write(&file, text).unwrap();
+            assert_eq!(variables_only(&file, |name| name == "b").unwrap(), kept);
+        }
+    }
 }

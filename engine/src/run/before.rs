@@ -56,6 +56,9 @@ impl<'a> Run<'a> {
             check_folder(stack, program.state_folder.is_some())?;
             self.check_backend_is_evaluated(stack)?;
             let given = self.context.variables.of(stack, &self.context.scratch)?;
+            if !self.kept_plans.contains_key(stack.name.as_str()) {
+                self.context.variables.check_outer_files(stack, &given)?;
+            }
             let listed = self.ledger.variables(stack);
             variables::check(&stack.name, &listed, &given.origins)?;
             variables::check_spelling(&stack.name, &stack.root.declarations, &given.origins, &declared)?;

@@ -13,7 +13,7 @@ impl Run<'_> {
     /// Adds a note for each object that seems to move between this stack and another. A stack that has no `plan` is
     /// judged by its state.
     pub(super) fn suggest_moves(&self, ready: &Ready, plan: Option<&PlanJson>, result: &mut StackSummary) {
-        let stack = ready.stack;
+        let (stack, program) = (ready.stack, self.context.program);
         if self.stacks.len() == 1 || self.mode(stack).destroys {
             return;
         }
@@ -27,7 +27,7 @@ impl Run<'_> {
         let mut planned = locked(&self.leftovers);
         let is_unplanned = |it: &&Leftovers| planned.iter().chain([&own]).all(|other| other.stack() != it.stack());
         for other in planned.iter().chain(ahead.iter().filter(is_unplanned)) {
-            for moved in [other.likely_moves_to(&own), own.likely_moves_to(other)].concat() {
+            for moved in [other.likely_moves_to(&own, program), own.likely_moves_to(other, program)].concat() {
                 self.note(stack, result, Remark::Renamed(moved));
             }
         }

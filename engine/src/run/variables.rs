@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use crate::files::{self, Scratch, children, locked};
 use crate::process::{Argument, Arguments};
-use crate::program::{Stack, is_loaded_by_itself, variables_in};
+use crate::program::{Stack, is_loaded_by_itself, variables_in, variables_only};
 use crate::report::{Error, Result, plain};
 
 /// The sources of variable values for one command.
@@ -16,6 +16,8 @@ pub struct Variables {
     arguments: Arguments,
     /// The files beside `Cargo.toml` that an engine would load if it ran there, in the engines' order.
     project_files: Vec<PathBuf>,
+    /// The same files beside each `Cargo.toml` further up. They are not loaded.
+    outer_files: Vec<PathBuf>,
     read: Mutex<HashMap<PathBuf, VariableFile>>,
 }
 
@@ -44,12 +46,31 @@ impl Given {
 impl Variables {
     /// `project` is the folder of the program's `Cargo.toml`.
     pub fn new(arguments: &Arguments, project: Option<&Path>) -> Self {
-        let is_loaded =
-            |file: &PathBuf| file.file_name().is_some_and(|name| is_loaded_by_itself(&name.to_string_lossy()));
-        let mut project_files = Vec::from_iter(project.into_iter().flat_map(children).filter(is_loaded));
-        project_files
-            .sort_by_key(|file| !file.ends_with("terraform.tfvars") && !file.ends_with("terraform.tfvars.json"));
-        Self { arguments: arguments.keeping(Argument::sets_variables), project_files, read: Mutex::default() }
+        let outer =
+            project.into_iter().flat_map(|it| it.ancestors().skip(1)).filter(|it| it.join("Cargo.toml").is_file());
+        Self {
+            arguments: arguments.keeping(Argument::sets_variables),
+            project_files: project.map(loaded_in).unwrap_or_default(),
+            outer_files: outer.flat_map(loaded_in).collect(),
+            read: Mutex::default(),
+        }
+    }
+
+    /// Refuses a variable of `stack` that has a value only in a file beside an outer `Cargo.toml`, such as a
+    /// workspace's.
+    pub fn check_outer_files(&self, stack: &Stack, given: &Given) -> Result<()> {
+        let is_unset = |name: &String| stack.root.declarations.has_variable(name) && !given.origins.contains_key(name);
+        for file in &self.outer_files {
+            // A file that cannot be read may belong to something else.
+            if let Some(name) = variables_in(file).unwrap_or_default().into_iter().find(is_unset) {
+                return Err(Error::refused(plain(&format!(
+                    "{} sets {name}, but only the files beside the program's own Cargo.toml are loaded. Move the value \
+                     there, or name the file with -var-file",
+                    file.display()
+                ))));
+            }
+        }
+        Ok(())
     }
 
     /// Refuses a `-var` that would reach none of the `stacks`.
@@ -109,8 +130,15 @@ impl Variables {
                     stack.name
                 ))));
             }
-            if read.names.iter().any(|name| declarations.has_variable(name)) {
+            let own = read.names.iter().filter(|name| declarations.has_variable(name)).count();
+            if own == read.names.len() && own > 0 {
                 project_files.extend(["-var-file".into(), read.path]);
+            } else if own > 0 {
+                // The engine would warn of each value that is meant for another stack.
+                let folder = scratch.path(format!("variables-of-{}", stack.file_name()));
+                let part = folder.join(file.file_name().unwrap_or_default());
+                files::replace(&part, variables_only(&read.path, |name| declarations.has_variable(name))?.as_bytes())?;
+                project_files.extend(["-var-file".into(), part]);
             }
         }
         for argument in self.arguments.iter() {
@@ -157,4 +185,12 @@ impl Variables {
         let names = variables_in(if file.is_file() { file } else { &path })?;
         Ok(read.entry(file.clone()).or_insert(VariableFile { path, names }).clone())
     }
+}
+
+/// The files that an engine would load if it ran in `folder`, in the engines' order.
+fn loaded_in(folder: &Path) -> Vec<PathBuf> {
+    let mut files = children(folder);
+    files.retain(|file| file.file_name().is_some_and(|name| is_loaded_by_itself(&name.to_string_lossy())));
+    files.sort_by_key(|file| !file.ends_with("terraform.tfvars") && !file.ends_with("terraform.tfvars.json"));
+    files
 }

@@ -54,8 +54,9 @@ pub fn learn<'a>(
     roots: &[&'a Root],
     facts: &mut Facts,
 ) -> Result<bool, Failure> {
+    let types = if roots.len() == 1 { "type" } else { "types" };
     let _work =
-        Work::announce(format_args!("Learning the rules of {} types from the provider's validation", roots.len()));
+        Work::announce(format_args!("Learning the rules of {} {types} from the provider's validation", roots.len()));
     let start = |root: &&'a Root| Turn::next(Inquiry::new(FlatSchema::of(root, &provider.shapes)));
     let mut turns = Vec::from_par_iter(roots.par_iter().map(start));
     let examiner = Examiner { validator, overhead: Mutex::new(None), timeouts: AtomicUsize::new(0) };

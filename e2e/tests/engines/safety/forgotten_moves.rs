@@ -51,3 +51,26 @@ fn moved_is_suggested_for_a_renamed_resource_that_another_stack_reads() {
         assert_applies_without_changes(&package.synth([data, shop]));
     }
 }
+
+#[test]
+fn no_move_is_suggested_between_environments() {
+    let program = |owner: &str, id: &str| {
+        ["dev-base", "prod-base", "dev-keys", "prod-keys"].map(|name| {
+            let mut stack = Stack::new(name);
+            if name.ends_with(owner) {
+                TerraformData::new(&mut stack, id, |d| d.input("key"));
+            }
+            stack
+        })
+    };
+    let package = Package::on(terrabind::Engine::Terraform);
+    package.synth(program("base", "key")).apply(&[]).unwrap();
+    let moves = |owner, id| {
+        let plan = package.synth(program(owner, id)).run(&Operation::Plan, &[]).unwrap();
+        let notes = plan.stacks.iter().flat_map(|it| &it.notes).map(ToString::to_string);
+        Vec::from_iter(notes.filter(|note| note.contains("moved_from")))
+    };
+    assert_eq!(moves("base", "renamed"), [""; 0]);
+    let [dev, prod] = &moves("keys", "key")[..] else { panic!("{:?}", moves("keys", "key")) };
+    assert!(!dev.contains("prod") && !prod.contains("dev"), "{dev}\n{prod}");
+}

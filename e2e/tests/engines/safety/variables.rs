@@ -126,3 +126,30 @@ fn a_saved_plan_is_outdated_by_a_file_that_has_changed_or_is_new() {
         assert_eq!(applied_size(&package), 4);
     }
 }
+
+#[test]
+fn a_file_beside_a_workspaces_cargo_toml_is_not_passed_over() {
+    let package = Package::on(terrabind::Engine::Terraform);
+    let deployment = package.synth([sized_in("data")]);
+    std::fs::write(package.outside("terraform.tfvars"), "data_size = 3\n").unwrap();
+    deployment.plan(&[]).unwrap();
+
+    std::fs::write(package.outside("Cargo.toml"), "[workspace]\n").unwrap();
+    assert_stopped(deployment.apply(&[]), &["sets data_size, but only the files beside the program's own"]);
+    deployment.apply(&[&format!("-var-file={}", package.outside("terraform.tfvars"))]).unwrap();
+    assert_eq!(applied_size(&package), 3);
+}
+
+#[test]
+fn a_stack_is_not_given_the_values_of_another() {
+    for package in Package::on_each_engine() {
+        let mut other = Stack::new("other");
+        other.variable::<String>("secret", |v| v);
+        let deployment = package.synth([other, sized_in("data")]);
+        package.project.write("terraform.tfvars", "secret = <<END\nhunter2\nEND\ndata_size = 3\n");
+        deployment.apply(&[]).unwrap();
+        assert_eq!(applied_size(&package), 3);
+        let [file] = &deployment.inputs("shop", &[]).unwrap()[..] else { panic!() };
+        assert_eq!(std::fs::read_to_string(file).unwrap().trim(), "data_size = 3");
+    }
+}

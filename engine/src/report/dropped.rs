@@ -47,8 +47,8 @@ impl fmt::Display for DroppedStack {
                 f,
                 "the stack {name:?} has left the program, but its state in the {backend} may still hold resources.\n  \
                  If it has a new name, call `renamed_from({name:?})` on the new stack.\n  \
-                 If its resources belong in another stack, bring it back and give them `moved_from` there.\n  \
-                 If its resources should go, bring it back and run `terrabind destroy {word}`.\n  \
+                 If its resources belong in another stack, put it back in the program, and give them `moved_from` there.\n  \
+                 If its resources should go, put it back in the program, and run `terrabind destroy {word}`.\n  \
                  If nothing is left to manage there, run `{forget}`. Add --optional if the program makes it only at times"
             ),
             Left::Backend { can_migrate } => {

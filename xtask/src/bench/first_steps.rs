@@ -69,9 +69,15 @@ pub fn aws_example(tools: &Tools, version: Version) -> Result<Cost> {
     })
 }
 
-/// The first `cargo run` of a new project with the kubernetes example.
-pub fn cold_build(version: Version) -> Result<Cost> {
-    let (sources, package) = (version.sources()?, scratch("first-build"));
+/// The first `cargo run` of a new project with the kubernetes example: with the current version, and with the released
+/// one.
+pub fn cold_builds() -> Result<[Cost; 2]> {
+    let current = kubernetes_project(Version::Current, "first-build")?;
+    measure::first_runs([&current, &kubernetes_project(Version::Released, "first-build-released")?])
+}
+
+fn kubernetes_project(version: Version, name: &str) -> Result<PathBuf> {
+    let (sources, package) = (version.sources()?, scratch(name));
     workspace::remove(&package)?;
     let mut init = Command::new(command(&sources)?);
     workspace::run(init.arg("init").arg(&package).arg("--runtime").arg(sources.join("runtime")).stdout(Stdio::null()))?;
@@ -81,5 +87,5 @@ pub fn cold_build(version: Version) -> Result<Cost> {
     )?;
     fs::copy(sources.join("examples/shop.rs"), package.join("src/main.rs"))?;
     workspace::run(&mut cargo_in(&package, "fetch"))?;
-    measure::median(&cargo_in(&package, "run"), || workspace::remove(&package.join("target")))
+    Ok(package)
 }

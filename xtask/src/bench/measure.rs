@@ -39,8 +39,26 @@ pub fn median(command: &Command, mut reset: impl FnMut() -> Result<()>) -> Resul
         reset()?;
         runs.push(once(command)?);
     }
+    Ok(middle(runs))
+}
+
+/// The median first `cargo run` of each package. The runs take turns, since a machine's speed drifts by more than two
+/// similar builds differ.
+pub fn first_runs(packages: [&Path; 2]) -> Result<[Cost; 2]> {
+    let mut runs = [Vec::new(), Vec::new()];
+    for _ in 0..MOST_RUNS {
+        for (package, runs) in packages.iter().zip(&mut runs) {
+            workspace::remove(&package.join("target"))?;
+            runs.push(once(&cargo_in(package, "run"))?);
+        }
+        eprintln!("  {}; {}", runs[0][runs[0].len() - 1], runs[1][runs[1].len() - 1]);
+    }
+    Ok(runs.map(middle))
+}
+
+fn middle(mut runs: Vec<Cost>) -> Cost {
     runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-    Ok(runs[runs.len() / 2])
+    runs[runs.len() / 2]
 }
 
 /// The cost of building the library in `package` and its parts from scratch, once its dependencies are built.

@@ -274,7 +274,10 @@ impl Bench<'_> {
             Work::Preview { more_instances } => preview::preview(&self.preview_program()?, more_instances),
             Work::TerraformTest => preview::terraform_test(&self.tools.provide()?, &self.preview_program()?),
             Work::FirstAws(version) => first_steps::aws_example(&self.tools.provide()?, version),
-            Work::ColdBuild(version) => first_steps::cold_build(version),
+            Work::ColdBuild(_) => first_steps::cold_builds().map(|costs| {
+                self.costs.extend([Version::Current, Version::Released].map(Work::ColdBuild).into_iter().zip(costs));
+                self.costs[&work]
+            }),
             Work::EditLoopAws => projects::aws_edit_loop(&self.aws_schema()?),
             Work::FirstCompletion => editor::first_completion(&projects::aws_example(&self.aws_schema()?)?),
             Work::EditLoop => projects::edit_loop(),

@@ -26,7 +26,8 @@ pub fn check(stack: &str, required: &[&String], installed: &[String]) -> Result<
                  If the project is meant for {engine}, pass --engine {engine} or set TERRABIND_ENGINE.\n\
                  To make them one provider, write `stack.override_path(\"{address}.source\", {name:?})`, and read the \
                  next plan: the module's resources then get the stack's region and account.\n\
-                 If only the state still names it, run `terrabind exec {} -- state replace-provider {other} {own}`.\n\
+                 If that module is gone, and its provider is left in the state, run \
+                 `terrabind exec {} -- state replace-provider {other} {own}`.\n\
                  To keep both, write `stack.allow_warning(WarningKind::OtherRegistry, {address:?})`",
                 shell_word(stack)
             )));

@@ -47,6 +47,11 @@ impl<'a> LocalStates<'a> {
         Self { ledger, program, folders: program.state_folders().into_iter().collect(), in_use }
     }
 
+    /// Whether the backend keeps its default workspace outside the state folder.
+    fn has_own_path(&self, declared: &Declared) -> bool {
+        declared.place.contains_key("path") && !self.ledger.is_in_output(declared)
+    }
+
     /// Records which of the stack's workspaces hold objects.
     pub fn note_present(&self, entries: &mut Entries, stack: &Stack, declared: &Declared) {
         for (workspace, file) in files_of(stack) {
@@ -66,7 +71,7 @@ impl<'a> LocalStates<'a> {
 
     /// Adds an entry for each state in the state folder that no stack uses and that the ledger does not list yet.
     pub fn note_abandoned(&self, entries: &mut Entries, in_use: &BTreeSet<Declared>) {
-        let is_listed = |it: &&Declared| it.backend == LOCAL && !it.place.contains_key("path") && !in_use.contains(it);
+        let is_listed = |it: &&Declared| it.backend == LOCAL && !self.has_own_path(it) && !in_use.contains(it);
         let listed = entries.backends.keys().filter(is_listed);
         let listed = BTreeSet::from_iter(listed.map(|it| it.name.clone()));
         for name in self.folders.keys().map(|stack| self.ledger.name(stack)).filter(|name| !listed.contains(name)) {
@@ -90,7 +95,7 @@ impl<'a> LocalStates<'a> {
             let in_output = self.program.root.join("stacks").join(&declared.name.stack).join(STATE);
             let kept = self.folders.get(&declared.name.stack).into_iter().flat_map(WalkDir::new).flatten();
             // A backend with a path of its own keeps only its other workspaces in the state folder.
-            let has_path = declared.place.contains_key("path");
+            let has_path = self.has_own_path(declared);
             files.extend(kept.filter(|entry| !has_path || entry.depth() > 1).map(|entry| entry.into_path()));
             files.extend((!has_path).then(|| resolved(&in_output)));
         }

@@ -111,7 +111,7 @@ impl Revision {
             if names_change || self.has_changed(&file) {
                 for version in [self.earlier(&file), file].iter().filter(|version| version.is_file()) {
                     match variables_in(version) {
-                        Ok(set) => names.extend(set),
+                        Ok(set) => names.extend(set.into_keys()),
                         Err(_) => return vec![Outline::whole()],
                     }
                 }

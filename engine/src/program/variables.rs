@@ -1,6 +1,6 @@
 //! Files of variables.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::value::RawValue;
@@ -18,20 +18,24 @@ pub fn is_loaded_by_itself(name: &str) -> bool {
     name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
 }
 
-/// The names that a file of variables sets.
+/// The names that a file of variables sets, each with the text that sets it.
 ///
 /// It is an error if the file holds anything but constants. Terraform 1.15 would report that, and then plan without the
 /// file.
-pub fn variables_in(file: &Path) -> Result<BTreeSet<String>> {
+pub fn variables_in(file: &Path) -> Result<BTreeMap<String, String>> {
     let syntax = if has_suffix(file, &[".json"]) { Syntax::Json } else { Syntax::Native };
     on_a_large_stack(file, || {
         let (body, mut evaluator) = (files::read(file, syntax)?.body, Evaluator::default());
         body.check_arguments()?;
-        let name = |entry: &Entry| match entry {
-            Entry::Attribute(attribute) => evaluator.fold(&attribute.value).map(|_| attribute.name.clone()),
+        let definition = |entry: &Entry| match entry {
+            Entry::Attribute(it) => {
+                // In JSON, an attribute's span is only its key.
+                let value = if it.is_json { it.value.span.text() } else { "" };
+                evaluator.fold(&it.value).map(|_| (it.name.clone(), [it.span.text(), value].concat()))
+            }
             Entry::Block(block) => Err(block.span.note("a file of variables holds no blocks. Write `NAME = VALUE`")),
         };
-        body.0.iter().map(name).collect()
+        body.0.iter().map(definition).collect()
     })
 }
 
@@ -59,6 +63,20 @@ pub fn variables_only(file: &Path, wanted: impl Fn(&str) -> bool + Sync) -> Resu
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_name_comes_with_all_of_the_text_that_sets_it() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text, definition) in [
+            ("a.tfvars", "b = (1 + 2) * (3 + 4) # why", "b = (1 + 2) * (3 + 4)"),
+            ("a.tfvars", "b = <<END\nx\nEND\n", "b = <<END\nx\nEND"),
+            ("a.tfvars.json", r#"{"b": [1, 2]}"#, r#""b"[1, 2]"#),
+        ] {
+            let file = folder.path().join(name);
+            std::fs::write(&file, text).unwrap();
+            assert_eq!(variables_in(&file).unwrap()["b"], definition);
+        }
+    }
 
     #[test]
     fn the_wanted_values_stay_as_they_were_written() {

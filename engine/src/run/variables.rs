@@ -25,7 +25,8 @@ pub struct Variables {
 struct VariableFile {
     /// Where the engine is to read it.
     path: PathBuf,
-    names: BTreeSet<String>,
+    /// By variable name, the text that sets it.
+    values: BTreeMap<String, String>,
 }
 
 /// The sources of variable values for one stack.
@@ -62,9 +63,9 @@ impl Variables {
         let is_unset = |name: &String| stack.root.declarations.has_variable(name) && !given.origins.contains_key(name);
         for file in &self.outer_files {
             // A file that cannot be read may belong to something else.
-            if let Some(name) = variables_in(file).unwrap_or_default().into_iter().find(is_unset) {
+            if let Some(name) = variables_in(file).unwrap_or_default().into_keys().find(is_unset) {
                 return Err(Error::refused(plain(&format!(
-                    "{} sets {name}, but only the files beside the program's own Cargo.toml are loaded. Move the value \
+                    "{} sets {name}, but only the files beside the program's own Cargo.toml are loaded. Set it \
                      there, or name the file with -var-file",
                     file.display()
                 ))));
@@ -96,8 +97,8 @@ impl Variables {
     /// Each name that the files beside `Cargo.toml` have been found to set, with its file.
     pub fn in_project_files(&self) -> impl Iterator<Item = (String, &Path)> {
         self.project_files.iter().flat_map(|file| {
-            let names = locked(&self.read).get(file).map(|read| read.names.clone()).unwrap_or_default();
-            names.into_iter().map(|name| (name, file.as_path()))
+            let values = locked(&self.read).get(file).map(|read| read.values.clone()).unwrap_or_default();
+            values.into_keys().map(|name| (name, file.as_path()))
         })
     }
 
@@ -110,19 +111,19 @@ impl Variables {
         }
         let mut take = |file: &Path| -> Result<VariableFile> {
             let read = self.read(file, scratch)?;
-            given.origins.extend(read.names.iter().map(|name| (name.clone(), file.display().to_string())));
+            given.origins.extend(read.values.keys().map(|name| (name.clone(), file.display().to_string())));
             Ok(read)
         };
         let mut copied = BTreeMap::new();
         for copy in stack.copies.iter().filter(|name| is_loaded_by_itself(name)) {
-            let names = take(&stack.path.join(copy))?.names.into_iter();
+            let names = take(&stack.path.join(copy))?.values.into_keys();
             copied.extend(names.filter(|name| declarations.has_variable(name)).map(|name| (name, copy)));
         }
         let (mut project_files, mut arguments) = (Vec::new(), Vec::new());
         for file in &self.project_files {
             let read = take(file)?;
             // Either may be meant to override the other: as a stack's own value, or as this checkout's.
-            if let Some((name, copy)) = read.names.iter().find_map(|name| copied.get_key_value(name)) {
+            if let Some((name, copy)) = read.values.keys().find_map(|name| copied.get_key_value(name)) {
                 return Err(Error::refused(plain(&format!(
                     "{} sets {name}, and so does the {copy} that the stack {:?} copies. Take it out of one of them. A \
                      value that most stacks share can be the variable's `default`",
@@ -130,8 +131,8 @@ impl Variables {
                     stack.name
                 ))));
             }
-            let own = read.names.iter().filter(|name| declarations.has_variable(name)).count();
-            if own == read.names.len() && own > 0 {
+            let own = read.values.keys().filter(|name| declarations.has_variable(name)).count();
+            if own == read.values.len() && own > 0 {
                 project_files.extend(["-var-file".into(), read.path]);
             } else if own > 0 {
                 // The engine would warn of each value that is meant for another stack.
@@ -158,13 +159,17 @@ impl Variables {
         })
     }
 
-    /// A digest of each file beside `Cargo.toml` that reaches `stack`. Line endings and encodings make no difference.
+    /// For each file beside `Cargo.toml`, a digest of the values that it puts into a plan of `stack`. No plan holds an
+    /// ephemeral value, so that may change.
     pub fn digests(&self, stack: &Stack, scratch: &Scratch) -> Result<BTreeSet<String>> {
-        let of_lines = |file: &Path| {
-            let text = fs::read_to_string(file).map_err(Error::file(file))?;
-            Ok(files::digest(text.replace("\r\n", "\n")))
-        };
-        self.of(stack, scratch)?.project_files.values("var-file").map(Path::new).map(of_lines).collect()
+        let planned = stack.root.declarations.variables().filter(|(_, block)| !block.is_ephemeral);
+        let (planned, mut digests) = (Vec::from_iter(planned.map(|(name, _)| name)), BTreeSet::new());
+        for file in &self.project_files {
+            let values = self.read(file, scratch)?.values;
+            let text = String::from_iter(planned.iter().filter_map(|name| Some(format!("{}\n", values.get(*name)?))));
+            digests.extend((!text.is_empty()).then(|| files::digest(text.replace("\r\n", "\n"))));
+        }
+        Ok(digests)
     }
 
     /// Reads which variables a file sets. The engine is given a private copy if the file is a pipe, which can be read
@@ -174,16 +179,19 @@ impl Variables {
         if let Some(known) = read.get(file) {
             return Ok(known.clone());
         }
-        let bytes = fs::read(file).map_err(Error::file(file))?;
-        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-        let mut path = file.clone();
-        if !file.is_file() || (text.as_bytes() != bytes && !is_damaged) {
-            // The copy keeps the file's name, which tells the engine whether it is JSON.
-            path = scratch.path(format!("variables-{}", read.len())).join(file.file_name().unwrap_or_default());
-            files::replace(&path, text.as_bytes())?;
+        // The copy keeps the file's name, which tells the engine whether it is JSON.
+        let copy = scratch.path(format!("variables-{}", read.len())).join(file.file_name().unwrap_or_default());
+        let (bytes, mut path) = (fs::read(file).map_err(Error::file(file))?, file);
+        if !file.is_file() {
+            files::replace(&copy, &bytes[..])?;
+            path = &copy;
         }
-        let names = variables_in(if file.is_file() { file } else { &path })?;
-        Ok(read.entry(file.clone()).or_insert(VariableFile { path, names }).clone())
+        let (values, (text, ..)) = (variables_in(path)?, encoding_rs::UTF_8.decode(&bytes));
+        if text.as_bytes() != bytes {
+            files::replace(&copy, text.as_bytes())?;
+            path = &copy;
+        }
+        Ok(read.entry(file.clone()).or_insert(VariableFile { path: path.clone(), values }).clone())
     }
 }
 

@@ -43,7 +43,7 @@ pub struct PlanRecord {
     /// By variable, a digest of each value from another stack.
     pub inputs: BTreeMap<String, Option<String>>,
     pub artifacts: Artifacts,
-    /// The digests of the variable files beside `Cargo.toml`. `None` if the plan's maker did not record them.
+    /// The digests of the values from the files beside `Cargo.toml`. `None` if the plan's maker did not record them.
     pub variable_files: Option<BTreeSet<String>>,
 }
 

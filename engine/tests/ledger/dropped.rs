@@ -118,6 +118,16 @@ fn the_state_that_a_migration_left_behind_says_nothing_of_the_new_place() {
 }
 
 #[test]
+fn a_path_in_the_output_folder_stands_for_the_state_folder() {
+    let project = Project::new();
+    let relative = || stored("a", Local::new().path("terraform.tfstate"));
+    project.write("out.state/a/terraform.tfstate", DEPLOYED);
+    assert_eq!(project.run([relative()]), NONE);
+    assert_eq!(project.run([]), ["a"]);
+    assert_eq!(project.run([plain("a")]), NONE);
+}
+
+#[test]
 fn a_state_in_the_state_folder_is_found_without_a_ledger() {
     for (file, content) in [("terraform.tfstate.d/dev/terraform.tfstate", DEPLOYED), ("terraform.tfstate", "encrypted")]
     {

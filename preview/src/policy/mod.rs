@@ -199,8 +199,8 @@ impl Judge<'_> {
             let (verdict, unknown) = unknowns::read_during(|| policy(instance));
             let doubt = unknown.map(|address| {
                 format!(
-                    "{address} is unknown; set it if it is left to the provider, give a value to the variable \
-                     that it comes from, or `assume` one in a test"
+                    "{address} is unknown. If it is left to the provider, set it. If it comes from a variable, \
+                     give that a value. In a test, `assume` a value"
                 )
             });
             match (verdict, doubt) {

@@ -46,7 +46,7 @@ fn a_policy_sees_every_instance_and_passes_none_that_is_unknown() {
         "module.local.random_pet.inner: policy `long`: too short",
         "module.remote: policy `unseen-module`: no policy can look into this module, since its source is not a local folder",
         "random_pet.counted[0]: policy `long`: too short",
-        "random_pet.open: policy `long`: it cannot be judged, since random_pet.open.length is unknown; set it if it is left to the provider, give a value to the variable that it comes from, or `assume` one in a test",
+        "random_pet.open: policy `long`: it cannot be judged, since random_pet.open.length is unknown. If it is left to the provider, set it. If it comes from a variable, give that a value. In a test, `assume` a value",
         "random_pet.raw: policy `long`: too short",
         "random_pet.some[*]: policy `long`: too short",
     ];

@@ -128,6 +128,23 @@ fn a_saved_plan_is_outdated_by_a_file_that_has_changed_or_is_new() {
 }
 
 #[test]
+fn a_saved_plan_outlasts_a_new_ephemeral_value_and_a_comment_in_latin_1() {
+    for package in Package::on_each_engine() {
+        let [save, apply] = [Operation::SavePlans, Operation::ApplySaved].map(|it| it(package.path("plans")));
+        let mut stack = sized_in("data");
+        stack.variable::<String>("token", |v| v.ephemeral(true));
+        let deployment = package.synth([stack]);
+        package.project.write("terraform.tfvars", "data_size = 3\ntoken = \"first\"\n");
+        deployment.run(&save, &[]).unwrap();
+
+        std::fs::write(package.path("terraform.tfvars"), b"# caf\xe9\ndata_size = 3\nunused = 1\n").unwrap();
+        package.project.write("token.auto.tfvars", "token = \"second\"\n");
+        deployment.run(&apply, &[]).unwrap();
+        assert_eq!(applied_size(&package), 3);
+    }
+}
+
+#[test]
 fn a_file_beside_a_workspaces_cargo_toml_is_not_passed_over() {
     let package = Package::on(terrabind::Engine::Terraform);
     let deployment = package.synth([sized_in("data")]);

@@ -41,6 +41,10 @@ impl Plan<'_> {
                     None if dependency.package == marker::NAME => self.wiring.patch_marker()?,
                     None => {}
                 }
+                // A preview from a repository brings that repository's runtime.
+                if job.is_none() && dependency.package == PREVIEW && source != REGISTRY {
+                    needed.push((source.clone(), RUNTIME.to_owned()));
+                }
                 needed.push((source, dependency.package.clone()));
             }
         }

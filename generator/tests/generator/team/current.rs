@@ -1,5 +1,7 @@
 //! A program is built with bindings that match their inputs, and in a target folder of its own.
 
+use std::process::Command;
+
 use serde_json::json;
 
 use super::{depend, metadata, project, sandbox};
@@ -163,6 +165,35 @@ fn a_library_gets_the_programs_preview() {
         sandbox.at("app", "synth").succeeds();
         sandbox.at("app", "sync --check").succeeds();
     }
+}
+
+#[test]
+fn a_preview_from_another_revision_brings_no_second_runtime() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own/Cargo.toml", "[workspace]\nmembers = ['runtime', 'preview']");
+    for (folder, name, dependencies) in [("runtime", "", ""), ("preview", "-preview", "terrabind.path = '../runtime'")]
+    {
+        let manifest =
+            format!("[package]\nname = 'terrabind{name}'\nversion = '0.2.0'\n[dependencies]\n{dependencies}");
+        sandbox.write(&format!("own/{folder}/Cargo.toml"), manifest);
+        sandbox.write(&format!("own/{folder}/src/lib.rs"), "pub struct Stack;");
+    }
+    let commit = "git -c user.name=a -c user.email=a@example.com commit -qm a --allow-empty";
+    let script = format!("git init -q && git add -A && {commit} && git tag old && {commit} && git tag new");
+    Outcome::of(Command::new("sh").args(["-c", &script]).current_dir(sandbox.path("own"))).succeeds();
+    let url = format!("file://{}", sandbox.path("own").display());
+
+    let dependencies = format!("terrabind = '0.2'\nterrabind-preview = {{ git = '{url}', rev = 'old' }}");
+    sandbox.write("rules/Cargo.toml", format!("[package]\nname = 'rules'\n[dependencies]\n{dependencies}"));
+    sandbox.write("rules/src/lib.rs", "");
+    sandbox.run(&format!("init app --runtime {url}#new")).succeeds();
+    depend(&sandbox, "app", "rules");
+    sandbox.write("app/src/main.rs", "fn main() {}");
+    for command in ["synth", "sync --check"] {
+        let mut command = sandbox.command("app", command);
+        Outcome::of(command.env_remove("CARGO_NET_OFFLINE").env("CARGO_HOME", sandbox.path("cargo"))).succeeds();
+    }
+    assert_eq!(sandbox.read("app/Cargo.lock").matches("name = \"terrabind\"").count(), 1);
 }
 
 #[test]

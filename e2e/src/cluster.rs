@@ -236,7 +236,7 @@ impl Server {
     fn start(tools: &Path, name: &str, args: &str, folder: &Path) -> Self {
         let log = folder.join(format!("{name}.log"));
         let mut command = Command::new(tools.join("bin").join(name));
-        command.args(args.split_whitespace()).current_dir(folder).env_clear();
+        command.args(args.split_whitespace()).current_dir(folder).env_clear().env("GOGC", "400");
         let process = command.stdout(Stdio::null()).stderr(File::create(&log).unwrap()).spawn().unwrap();
         Self { process, log }
     }

@@ -17,7 +17,7 @@ pub use aws_mock::AwsMock;
 pub use cluster::Cluster;
 pub use locations::{repository, shared, tool};
 pub use plan::Plan;
-pub use program::{Program, cargo_settings, git_url, output_of};
+pub use program::{Program, cargo_settings, git_commit, git_url, output_of};
 pub use project::{Format, Project};
 pub use quick_key::quick_key;
 pub use state_server::StateServer;

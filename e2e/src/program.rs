@@ -37,9 +37,9 @@ impl Program {
         self.depend(&format!("{name}.path = {}\n", json!(folder.as_ref())))
     }
 
-    /// Adds a dependency on a crate in a git repository.
-    pub fn depend_by_git(&self, name: &str, url: &str) -> &Self {
-        self.depend(&format!("{name}.git = {}\n", json!(url)))
+    /// Adds a dependency on a crate at [`git_url`].
+    pub fn depend_by_git(&self, name: &str) -> &Self {
+        self.depend(&format!("{name} = {{ git = {}, rev = '{}' }}\n", json!(git_url()), git_commit()))
     }
 
     /// Builds with warnings denied, runs in the package's folder, and returns the standard output.
@@ -87,6 +87,12 @@ pub fn git_url() -> &'static str {
         format!("file://{}", snapshot.display())
     });
     &URL
+}
+
+/// The only commit at [`git_url`].
+pub fn git_commit() -> String {
+    let head = output_of(Command::new("git").args(["ls-remote", git_url(), "HEAD"]));
+    head.split_whitespace().next().unwrap().to_owned()
 }
 
 /// The standard output of a command that must succeed.

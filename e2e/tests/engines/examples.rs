@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use terrabind_e2e::{Cluster, Engine, Format, Program, Project, git_url, repository};
+use terrabind_e2e::{Cluster, Engine, Format, Program, Project, repository};
 
 use crate::programs::{admin_cluster, certificate, environments, ingress, workloads};
 
@@ -13,7 +13,7 @@ fn the_shop_builds_outside_the_workspace_by_path_and_by_git_url() {
     let (by_path, by_git) = (Program::new("shop-by-path", &source), Program::new("shop-by-git", &source));
     for (name, folder) in [("terrabind", "runtime"), ("terrabind-kubernetes", "generated/kubernetes")] {
         by_path.depend_by_path(name, repository(folder));
-        by_git.depend_by_git(name, git_url());
+        by_git.depend_by_git(name);
     }
 
     let [synthesized, from_git] = [by_path, by_git].map(|program| {

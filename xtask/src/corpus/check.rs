@@ -23,16 +23,7 @@ pub fn check(root: &Path, packages: &[Package]) -> Result<()> {
     // Clippy is `cargo check` with more lints.
     workspace::run(cargo(root, "clippy", packages).args(["--workspace", "--", "-D", "warnings"]))?;
 
-    // Rustdoc merges each crate into one search index, which takes a minute a crate once a large provider is in it.
-    let (large, small): (Vec<_>, Vec<_>) = packages.iter().partition(|it| root.join(&it.name).join("parts").exists());
-    for package in large {
-        document(root, &[package], &["", "-part-*"])?;
-        refuse_doctests(root, package)?;
-    }
-    if !small.is_empty() {
-        document(root, &small, &[""])?;
-    }
-    small.into_iter().try_for_each(|package| refuse_doctests(root, package))
+    packages.iter().try_for_each(|package| document(root, package).and_then(|()| refuse_doctests(root, package)))
 }
 
 fn cargo<'a>(root: &Path, subcommand: &str, packages: impl IntoIterator<Item = &'a Package>) -> Command {
@@ -45,13 +36,13 @@ fn cargo<'a>(root: &Path, subcommand: &str, packages: impl IntoIterator<Item = &
     cargo
 }
 
-/// Writes the pages of the crates whose name is a package's and then one of `suffixes`, in place of all earlier ones.
-fn document(root: &Path, packages: &[&Package], suffixes: &[&str]) -> Result<()> {
+/// Writes the pages of the package and its parts, in place of all earlier ones. Rustdoc would merge those into one
+/// search index, which takes longer than the pages of a small crate.
+fn document(root: &Path, package: &Package) -> Result<()> {
     workspace::remove(&root.join("target/doc"))?;
-    let mut doc = cargo(root, "doc", packages.iter().copied());
-    for Package { name, .. } in packages {
-        doc.args(suffixes.iter().map(|suffix| format!("--package=terrabind-{name}{suffix}")));
-    }
+    let (mut doc, name) = (cargo(root, "doc", [package]), &package.name);
+    doc.arg(format!("--package=terrabind-{name}"));
+    doc.args(root.join(name).join("parts").exists().then(|| format!("--package=terrabind-{name}-part-*")));
     // Without `--lib`, cargo skips parts.
     workspace::run(doc.args(["--no-deps", "--lib"]).env("RUSTDOCFLAGS", "-D warnings"))
 }

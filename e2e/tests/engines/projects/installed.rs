@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use serde_json::json;
-use terrabind_e2e::{Project, cargo_settings, git_url, output_of, repository};
+use terrabind_e2e::{Project, cargo_settings, git_commit, git_url, output_of, repository};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -23,7 +23,11 @@ pub struct Outcome {
 impl Installed {
     pub fn from_git() -> &'static Self {
         static INSTALLED: LazyLock<Installed> = LazyLock::new(|| {
-            Installed::by_cargo(&scratch("from-git"), &["--locked", "--git", git_url(), "terrabind-generator"])
+            // Unless the commit is named, cargo would install the build of an earlier snapshot.
+            Installed::by_cargo(
+                &scratch("from-git"),
+                &["--git", git_url(), "--rev", &git_commit(), "terrabind-generator"],
+            )
         });
         &INSTALLED
     }
@@ -51,25 +55,21 @@ impl Installed {
         let [engine, hcl] = ["terrabind-engine", "terrabind-hcl"].map(|name| {
             format!("--config=patch.crates-io.{name}.path={}", json!(folder.join(format!("{name}-{VERSION}"))))
         });
-        // Packaging drops the workspace's profiles. With them, the third-party crates of the installation from git serve again.
+        // Packaging drops the workspace's profiles. Without them, every third-party crate would be built again.
         let manifest = fs::read_to_string(repository("Cargo.toml")).unwrap();
         fs::write(folder.join("profiles.toml"), &manifest[manifest.find("[profile.").unwrap()..]).unwrap();
         let package = format!("terrabind-generator-{VERSION}");
-        let [profiles, no_debug] = ["--config=profiles.toml", "--config=profile.dev.debug=false"];
-        Self::by_cargo(folder, &["--locked", "--path", &package, &engine, &hcl, profiles, no_debug])
+        Self::by_cargo(folder, &["--path", &package, &engine, &hcl, "--config=profiles.toml"])
     }
 
+    /// Builds beside the workspace, whose builds of third-party crates then serve again.
     fn by_cargo(root: &Path, source: &[&str]) -> Self {
-        // Each takes its program from the same place in the target folder.
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        // Cargo takes the files of a git checkout never to change, and would install the build of an earlier snapshot.
-        let mut clean = Command::new(env!("CARGO"));
-        clean.args(["clean", "--package=terrabind-generator", "--package=terrabind-engine", "--package=terrabind-hcl"]);
-        output_of(clean.current_dir(repository("")).envs(cargo_settings()));
         let mut install = Command::new(env!("CARGO"));
-        install.args(["install", "--debug", "--root", "."]).args(source);
-        output_of(install.current_dir(root).envs(cargo_settings()));
+        install
+            .args(["install", "--locked", "--debug", "--config=profile.dev.debug=false", "--root", "."])
+            .args(source);
+        install.env("CARGO_BUILD_BUILD_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
+        output_of(install.current_dir(root).env("CARGO_TARGET_DIR", root.join("target")));
         Self(root.to_owned())
     }
 

@@ -130,6 +130,9 @@ impl<'a> Installer<'a> {
         files::remove(&record)?;
         if self.engine.is_opentofu() {
             lock_file::keep_providers(stack)?;
+        } else {
+            // A plan would otherwise need a provider that another checkout does not install.
+            files::remove(&stack.path.join(KEPT_PROVIDERS))?;
         }
         let follows_state = self.has_state_moved(stack, &folder, &init);
         let arguments = if follows_state { init.before(&["-reconfigure"]) } else { init.clone() };

@@ -18,21 +18,17 @@ pub fn is_loaded_by_itself(name: &str) -> bool {
     name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
 }
 
-/// The names that a file of variables sets, each with the text that sets it.
+/// The names that a file of variables sets, each with its value as a literal.
 ///
 /// It is an error if the file holds anything but constants. Terraform 1.15 would report that, and then plan without the
 /// file.
 pub fn variables_in(file: &Path) -> Result<BTreeMap<String, String>> {
     let syntax = if has_suffix(file, &[".json"]) { Syntax::Json } else { Syntax::Native };
     on_a_large_stack(file, || {
-        let (body, mut evaluator) = (files::read(file, syntax)?.body, Evaluator::default());
+        let (body, mut evaluator) = (files::read_verbatim(file, syntax)?.body, Evaluator::default());
         body.check_arguments()?;
         let definition = |entry: &Entry| match entry {
-            Entry::Attribute(it) => {
-                // In JSON, an attribute's span is only its key.
-                let value = if it.is_json { it.value.span.text() } else { "" };
-                evaluator.fold(&it.value).map(|_| (it.name.clone(), [it.span.text(), value].concat()))
-            }
+            Entry::Attribute(it) => Ok((it.name.clone(), evaluator.fold(&it.value)?.literal.to_string())),
             Entry::Block(block) => Err(block.span.note("a file of variables holds no blocks. Write `NAME = VALUE`")),
         };
         body.0.iter().map(definition).collect()
@@ -65,16 +61,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_name_comes_with_all_of_the_text_that_sets_it() {
+    fn a_value_is_what_an_engine_finds_however_it_is_written() {
         let folder = tempfile::tempdir().unwrap();
-        for (name, text, definition) in [
-            ("a.tfvars", "b = (1 + 2) * (3 + 4) # why", "b = (1 + 2) * (3 + 4)"),
-            ("a.tfvars", "b = <<END\nx\nEND\n", "b = <<END\nx\nEND"),
-            ("a.tfvars.json", r#"{"b": [1, 2]}"#, r#""b"[1, 2]"#),
+        for (name, text, literal) in [
+            ("a.tfvars", "b = (1 + 2) * (3 + 4) # why", "21"),
+            ("a.tfvars", "b = <<END\r\nx\r\nEND\r\n", r#""x\u000d\n""#),
+            ("a.tfvars", "b = [\r\n  1,\r\n  2,\r\n]\r\n", "[1, 2]"),
+            ("a.tfvars.json", r#"{"b": [1, 2]}"#, "[1, 2]"),
         ] {
             let file = folder.path().join(name);
             std::fs::write(&file, text).unwrap();
-            assert_eq!(variables_in(&file).unwrap()["b"], definition);
+            assert_eq!(variables_in(&file).unwrap()["b"], literal);
         }
     }
 

@@ -29,6 +29,10 @@ const HAS_CHANGES: u8 = 2;
 /// The subcommands that evaluate a configuration, and so need its variables.
 const EVALUATING: [&str; 8] = ["apply", "console", "destroy", "import", "plan", "query", "refresh", "test"];
 
+/// The subcommands of OpenTofu that take no variables. All others need those that the backend or encryption reads.
+const WITHOUT_VARIABLES: [&[&str]; 6] =
+    [&["fmt"], &["login"], &["logout"], &["metadata"], &["version"], &["workspace", "show"]];
+
 impl Deployment {
     /// Like [`run`](Self::run), with `args` after the subcommand. The first stack that fails gives the status.
     #[doc(hidden)]
@@ -204,12 +208,17 @@ impl Deployment {
         if ["apply", "destroy"].contains(&&*subcommand) {
             console.say(Message::note("`exec` runs the engine as it is, and no guard of terrabind's applies"));
         }
-        let mut _inputs = None;
-        if EVALUATING.contains(&&*subcommand) {
-            let variable = format!("TF_CLI_ARGS_{subcommand}");
+        let (mut _inputs, evaluates) = (None, EVALUATING.contains(&&*subcommand));
+        let needs_variables_early = self.engine.is_opentofu()
+            && stack.reads_variables_early(&stack.with_local_modules())
+            && !WITHOUT_VARIABLES.iter().any(|it| it.iter().map(OsStr::new).eq(arguments.operands().take(it.len())));
+        if evaluates || needs_variables_early {
+            let variable = if evaluates { format!("TF_CLI_ARGS_{subcommand}") } else { GENERAL_VARIABLE.to_owned() };
             let own = Arguments::in_variable(&stack.environment, &variable)?;
             folder = folder
                 .with_env(&variable, context.variables.of(stack, &context.scratch)?.project_files.and(&own).quoted());
+        }
+        if evaluates {
             // A plan file names the artifacts that it was made with, so none are built.
             if subcommand == "apply" && arguments.operands().nth(1).is_some() {
                 locked(&context.artifacts).insert(&stack.name, Artifacts::default());

@@ -25,7 +25,7 @@ pub struct Variables {
 struct VariableFile {
     /// Where the engine is to read it.
     path: PathBuf,
-    /// By variable name, the text that sets it.
+    /// By variable name, the value as a literal.
     values: BTreeMap<String, String>,
 }
 
@@ -159,17 +159,18 @@ impl Variables {
         })
     }
 
-    /// For each file beside `Cargo.toml`, a digest of the values that it puts into a plan of `stack`. No plan holds an
-    /// ephemeral value, so that may change.
-    pub fn digests(&self, stack: &Stack, scratch: &Scratch) -> Result<BTreeSet<String>> {
+    /// By the name of each file beside `Cargo.toml`, a digest of the values that it puts into a plan of `stack`, or
+    /// `None` if there are none. No plan holds an ephemeral value, so that may change.
+    pub fn digests(&self, stack: &Stack, scratch: &Scratch) -> Result<BTreeMap<String, Option<String>>> {
         let planned = stack.root.declarations.variables().filter(|(_, block)| !block.is_ephemeral);
-        let (planned, mut digests) = (Vec::from_iter(planned.map(|(name, _)| name)), BTreeSet::new());
-        for file in &self.project_files {
-            let values = self.read(file, scratch)?.values;
-            let text = String::from_iter(planned.iter().filter_map(|name| Some(format!("{}\n", values.get(*name)?))));
-            digests.extend((!text.is_empty()).then(|| files::digest(text.replace("\r\n", "\n"))));
-        }
-        Ok(digests)
+        let planned = BTreeSet::from_iter(planned.map(|(name, _)| name));
+        let digest = |file: &PathBuf| {
+            let mut values = self.read(file, scratch)?.values;
+            values.retain(|name, _| planned.contains(name.as_str()));
+            let digest = (!values.is_empty()).then(|| files::digest(serde_json::json!(values).to_string()));
+            Ok((file.file_name().unwrap_or_default().display().to_string(), digest))
+        };
+        self.project_files.iter().map(digest).collect()
     }
 
     /// Reads which variables a file sets. The engine is given a private copy if the file is a pipe, which can be read

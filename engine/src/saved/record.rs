@@ -1,7 +1,7 @@
 //! The record of what a plan was made from. It lies within the plan, as the default of a variable, so it travels and is
 //! encrypted with the plan.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -10,7 +10,7 @@ use crate::artifact::Artifacts;
 use crate::files::{HEADER, Stored};
 use crate::plan::PlanJson;
 use crate::program::{Place, Stack};
-use crate::report::{Error, Result, shell_word};
+use crate::report::{Error, Result, plain, shell_word};
 
 const VARIABLE: &str = "terrabind_plan";
 
@@ -43,8 +43,8 @@ pub struct PlanRecord {
     /// By variable, a digest of each value from another stack.
     pub inputs: BTreeMap<String, Option<String>>,
     pub artifacts: Artifacts,
-    /// The digests of the values from the files beside `Cargo.toml`. `None` if the plan's maker did not record them.
-    pub variable_files: Option<BTreeSet<String>>,
+    /// By file beside `Cargo.toml`, a digest of its values. `None` if the plan's maker did not record them.
+    pub variable_files: Option<BTreeMap<String, Option<String>>>,
 }
 
 impl Stored for PlanRecord {
@@ -66,7 +66,7 @@ impl PlanRecord {
 
     /// Refuses the plan unless it is of this stack, as the program and its `variable_files` are now. A file may be
     /// absent now, since one that holds secrets is not committed.
-    pub fn check_program(&self, stack: &Stack, variable_files: &BTreeSet<String>) -> Result<()> {
+    pub fn check_program(&self, stack: &Stack, variable_files: &BTreeMap<String, Option<String>>) -> Result<()> {
         if self.stack != stack.name {
             let (owner, name) = (&self.stack, &stack.name);
             return Err(Error::refused(format!(
@@ -79,10 +79,11 @@ impl PlanRecord {
                 "the program, a local module or a copied file has changed, or is missing here",
             ));
         }
-        if self.variable_files.as_ref().is_some_and(|planned| !variable_files.is_subset(planned)) {
-            return Err(outdated(stack, "a file of variables beside Cargo.toml has changed or is new"));
+        let Some(planned) = &self.variable_files else { return Ok(()) };
+        match variable_files.iter().find(|(file, digest)| planned.get(*file).unwrap_or(&None) != *digest) {
+            Some((file, _)) => Err(outdated(stack, &plain(&format!("{file} gives it other values now")))),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// Refuses the plan unless the stack's state is the one that was planned with. `now` is the record that a new plan

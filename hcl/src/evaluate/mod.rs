@@ -52,7 +52,8 @@ pub struct Constants;
 
 impl Environment for Constants {
     fn reference(&self, path: &Expr) -> Option<Outcome> {
-        matches!(path.term, Term::Name(_)).then(|| Err(Stop::Invalid("a constant cannot refer to anything".to_owned())))
+        matches!(path.term, Term::Name(_))
+            .then(|| Err(Stop::Invalid("a constant cannot refer to anything, and text needs quotes".to_owned())))
     }
 
     fn has_functions(&self) -> bool {

@@ -4,7 +4,7 @@ use std::fs;
 
 use terrabind::backend::Local;
 use terrabind::prelude::*;
-use terrabind_e2e::Project;
+use terrabind_e2e::{Engine, Project};
 use terrabind_engine::{Error, Operation, Outcome};
 use terrabind_local::resource::File;
 use terrabind_random::resource::Pet;
@@ -73,6 +73,11 @@ fn a_plan_is_applied_in_a_fresh_folder_after_a_provider_has_left() {
         };
         program(true, "old").apply(&[]).unwrap();
         program(false, "old").apply(&[]).unwrap();
+        if project.engine() == Engine::Terraform {
+            // As a plan with OpenTofu leaves it.
+            let kept = r#"{"terraform": {"required_providers": {"kept": {"source": "hashicorp/random"}}}}"#;
+            project.write("stacks/a/terrabind-providers_override.tf.json", kept);
+        }
         program(false, "new").run(&save, &[]).unwrap();
 
         fs::remove_dir_all(project.path()).unwrap();

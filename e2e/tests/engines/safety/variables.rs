@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 use terrabind::builtin::resource::TerraformData;
+use terrabind::encryption::{Encryption, Method, Target};
 use terrabind::prelude::*;
+use terrabind_e2e::quick_key;
 use terrabind_engine::Operation;
 
 use super::package::Package;
@@ -114,13 +116,15 @@ fn a_saved_plan_is_outdated_by_a_file_that_has_changed_or_is_new() {
         deployment.run(&save, &[]).unwrap();
 
         std::fs::remove_file(package.path("secret.auto.tfvars")).unwrap();
-        package.project.write("terraform.tfvars", "data_size = 5\n");
-        assert_stopped(deployment.run(&apply, &[]), &["a file of variables"]);
+        for edited in ["data_size = 5\n", "# data_size = 3\n"] {
+            package.project.write("terraform.tfvars", edited);
+            assert_stopped(deployment.run(&apply, &[]), &["terraform.tfvars gives it other values"]);
+        }
         package
             .project
             .write("terraform.tfvars", "\u{feff}data_size = 3\r\n")
             .write("new.auto.tfvars", "data_size = 6\n");
-        assert_stopped(deployment.run(&apply, &[]), &["a file of variables"]);
+        assert_stopped(deployment.run(&apply, &[]), &["new.auto.tfvars gives it other values"]);
         std::fs::remove_file(package.path("new.auto.tfvars")).unwrap();
         deployment.run(&apply, &[]).unwrap();
         assert_eq!(applied_size(&package), 4);
@@ -141,6 +145,27 @@ fn a_saved_plan_outlasts_a_new_ephemeral_value_and_a_comment_in_latin_1() {
         package.project.write("token.auto.tfvars", "token = \"second\"\n");
         deployment.run(&apply, &[]).unwrap();
         assert_eq!(applied_size(&package), 3);
+    }
+}
+
+#[test]
+fn exec_opens_an_encrypted_state_with_the_projects_passphrase() {
+    let package = Package::on(terrabind::Engine::OpenTofu);
+    let mut stack = sized_in("data");
+    let passphrase = stack.variable::<String>("passphrase", |v| v.sensitive(true));
+    stack.encryption(Encryption::new().state(Target::new(&Method::aes_gcm("main", quick_key("main", passphrase)))));
+    let deployment = package.synth([stack]);
+    package.project.write("terraform.tfvars", "passphrase = \"correct-horse-battery\"\n");
+    deployment.apply(&[]).unwrap();
+    for (words, printed) in [
+        (&["state", "list"][..], "terraform_data.volume"),
+        (&["show"], "terraform_data.volume"),
+        (&["workspace", "list"], "default"),
+        (&["workspace", "show"], "default"),
+        (&["init"], "initialized"),
+        (&["version"], "OpenTofu"),
+    ] {
+        assert!(deployment.exec("shop", words).unwrap().contains(printed), "{words:?}");
     }
 }
 

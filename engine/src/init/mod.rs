@@ -131,7 +131,7 @@ impl<'a> Installer<'a> {
         if self.engine.is_opentofu() {
             lock_file::keep_providers(stack)?;
         } else {
-            // A plan would otherwise need a provider that another checkout does not install.
+            // A run with OpenTofu may have left the file. A plan made with it would fail in a checkout that lacks it.
             files::remove(&stack.path.join(KEPT_PROVIDERS))?;
         }
         let follows_state = self.has_state_moved(stack, &folder, &init);

@@ -85,7 +85,7 @@ impl<'a> Run<'a> {
             serial: ready.state()?.serial,
             inputs: inputs.digests(),
             artifacts: inputs.artifacts.clone(),
-            variable_files: Some(self.context.variables.digests(ready.stack, &self.context.scratch)?),
+            variable_files: self.context.variables.digests(ready.stack, &self.context.scratch)?,
         })
     }
 }

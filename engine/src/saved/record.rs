@@ -43,8 +43,8 @@ pub struct PlanRecord {
     /// By variable, a digest of each value from another stack.
     pub inputs: BTreeMap<String, Option<String>>,
     pub artifacts: Artifacts,
-    /// By file beside `Cargo.toml`, a digest of its values. `None` if the plan's maker did not record them.
-    pub variable_files: Option<BTreeMap<String, Option<String>>>,
+    /// For each variable file beside `Cargo.toml`, a digest of the values that it gave the plan, if it gave any.
+    pub variable_files: BTreeMap<String, Option<String>>,
 }
 
 impl Stored for PlanRecord {
@@ -79,8 +79,7 @@ impl PlanRecord {
                 "the program, a local module or a copied file has changed, or is missing here",
             ));
         }
-        let Some(planned) = &self.variable_files else { return Ok(()) };
-        match variable_files.iter().find(|(file, digest)| planned.get(*file).unwrap_or(&None) != *digest) {
+        match variable_files.iter().find(|(file, digest)| self.variable_files.get(*file).unwrap_or(&None) != *digest) {
             Some((file, _)) => Err(outdated(stack, &plain(&format!("{file} gives it other values now")))),
             None => Ok(()),
         }

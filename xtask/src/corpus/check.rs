@@ -36,8 +36,8 @@ fn cargo<'a>(root: &Path, subcommand: &str, packages: impl IntoIterator<Item = &
     cargo
 }
 
-/// Writes the pages of the package and its parts, in place of all earlier ones. Rustdoc would merge those into one
-/// search index, which takes longer than the pages of a small crate.
+/// Writes the pages of the package and its parts, after deleting all earlier pages. Otherwise rustdoc would merge
+/// them all into one search index, which takes longer than documenting a small crate.
 fn document(root: &Path, package: &Package) -> Result<()> {
     workspace::remove(&root.join("target/doc"))?;
     let (mut doc, name) = (cargo(root, "doc", [package]), &package.name);
